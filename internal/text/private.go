@@ -1,0 +1,219 @@
+package text
+
+import (
+	"bytes"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// A number is private from this many digits: in one word, or over a run of groups.
+// Status codes and years are shorter.
+const (
+	longWordDigits  = 5
+	longGroupDigits = 7
+)
+
+// Mask returns text with each address, URL path, query and long number replaced by "…".
+func Mask(text []byte) string {
+	text = norm.NFKC.Bytes(text)
+	var masked strings.Builder
+	masked.Grow(len(text))
+	for len(text) > 0 {
+		start, end := findPrivate(text)
+		masked.Write(text[:start])
+		if start < end {
+			masked.WriteString("…")
+		}
+		text = text[end:]
+	}
+	return masked.String()
+}
+
+// suspect marks the bytes that every private span holds one of.
+var suspect = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c >= utf8.RuneSelf || strings.IndexByte("0123456789@/?#", byte(c)) >= 0
+	}
+	return table
+}()
+
+// findPrivate returns the first private span of text, or an empty one at its end.
+// It takes time in proportion to the end it returns.
+func findPrivate(text []byte) (start, end int) {
+	for i := 0; i < len(text); {
+		if !suspect[text[i]] {
+			i++
+			continue
+		}
+		c, size := classAt(text, i)
+		private := false
+		switch {
+		case c == digit:
+			start, end, private = number(text, i)
+		case text[i] == '@':
+			start, end, private = address(text, i)
+		case size == 1:
+			start, end, private = urlTail(text, i)
+		default:
+			end = i + size
+		}
+		if private {
+			return start, end
+		}
+		i = end
+	}
+	return len(text), len(text)
+}
+
+// number reads the run of words with digits around text[at].
+func number(text []byte, at int) (start, end int, private bool) {
+	start, end = spanStart(text, at, "", at), at
+	for i, total := at, 0; ; {
+		digits := 0
+		for c, size := classAt(text, i); c == digit || c == letter; c, size = classAt(text, i) {
+			if c == digit {
+				digits++
+			}
+			i += size
+		}
+		if digits == 0 {
+			break
+		}
+		end, total = i, total+digits
+		private = private || digits >= longWordDigits || total >= longGroupDigits
+		if i += groupGap(text[i:]); i == end {
+			break
+		}
+	}
+	if !private {
+		return start, end, false
+	}
+	// The number may open an address or be the host of a URL, which must go whole.
+	if i := spanEnd(text, end, localMarks); i < len(text) && text[i] == '@' {
+		if from, to, ok := address(text, i); ok {
+			return min(start, from), to, true
+		}
+	}
+	if i := spanEnd(text, end, hostMarks); i+1 < len(text) && strings.IndexByte("/?#", text[i]) >= 0 {
+		end = urlEnd(text, i)
+	}
+	return start, end, true
+}
+
+// groupGap returns the length of the separator between groups of digits that starts text.
+func groupGap(text []byte) int {
+	i := 0
+	for n := 0; n < 3 && i < len(text); n++ {
+		r, size := utf8.DecodeRune(text[i:])
+		// A comma or full stop joins groups only when it stands alone.
+		if r == ',' || r == '.' {
+			return i + size
+		}
+		if !strings.ContainsRune(" \t-‐–/()_", r) {
+			break
+		}
+		i += size
+	}
+	return i
+}
+
+// The characters, besides letters and digits, of the parts of addresses and URLs.
+const (
+	localMarks = "._%+-'=!$&*~"
+	hostMarks  = ".-:_"
+	maxPart    = 256 // above the standards' limits; keeps looking around linear
+)
+
+// address reads the mail address whose @ is text[at].
+func address(text []byte, at int) (start, end int, private bool) {
+	start, end = spanStart(text, at, localMarks, maxPart), spanEnd(text, at+1, ".-_")
+	if start == at || end == at+1 {
+		return at, at + 1, false
+	}
+	for text[end-1] == '.' {
+		end--
+	}
+	return start, end, true
+}
+
+// urlTail reads what follows a URL's host, from the slash, question mark or hash at text[at].
+func urlTail(text []byte, at int) (start, end int, private bool) {
+	rest := text[at+1:]
+	if len(rest) == 0 || rest[0] <= ' ' {
+		return at, at + 1, false
+	}
+	if text[at] == '/' && rest[0] == '/' && at > 0 && text[at-1] == ':' {
+		host := at + 2
+		hostEnd := spanEnd(text, host, hostMarks+localMarks+"[]")
+		if hostEnd < len(text) && text[hostEnd] == '@' { // a user name, perhaps a password
+			return host, urlEnd(text, host), true
+		}
+		return at, host, false
+	}
+	before := spanStart(text, at, hostMarks, maxPart)
+	switch {
+	case bytes.HasSuffix(text[:before], []byte("//")), isHost(text[before:at]):
+	case text[at] == '?' && bytes.HasPrefix(text[spanEnd(text, at+1, "_-.[]"):], []byte("=")):
+	case text[at] == '/' && (at == 0 || strings.IndexByte(" \t\n\"'(=[]", text[at-1]) >= 0): // a path alone
+	default:
+		return at, at + 1, false
+	}
+	return at, urlEnd(text, at), true
+}
+
+// isHost reports whether name reads as a host, such as example.com, 10.0.0.1 or localhost:8080.
+func isHost(name []byte) bool {
+	if colon := bytes.LastIndexByte(name, ':'); colon > 0 && colon+2 < len(name) && asciiDigits(name[colon+1:]) {
+		return true
+	}
+	dot := bytes.LastIndexByte(name, '.')
+	if last := name[dot+1:]; asciiDigits(last) {
+		return bytes.Count(name, []byte(".")) == 3
+	}
+	return dot > 0 && len(name)-dot > 2
+}
+
+func asciiDigits(text []byte) bool {
+	return len(bytes.TrimLeft(text, "0123456789")) == 0
+}
+
+func urlEnd(text []byte, i int) int {
+	if n := bytes.IndexAny(text[i:], " \t\r\n\"<>。，、"); n >= 0 {
+		return i + n
+	}
+	return len(text)
+}
+
+func inSpan(r rune, marks string) bool {
+	if r < utf8.RuneSelf {
+		return asciiClass[r] >= digit || strings.IndexByte(marks, byte(r)) >= 0
+	}
+	c := classOf(r)
+	return c >= digit && c != unspaced
+}
+
+// spanStart moves back from i, by at most limit bytes, over letters, digits and marks.
+func spanStart(text []byte, i int, marks string, limit int) int {
+	for stop := max(0, i-limit); i > stop; {
+		r, size := utf8.DecodeLastRune(text[:i])
+		if !inSpan(r, marks) {
+			break
+		}
+		i -= size
+	}
+	return i
+}
+
+// spanEnd moves on from i, by at most maxPart bytes, over letters, digits and marks.
+func spanEnd(text []byte, i int, marks string) int {
+	for stop := min(len(text), i+maxPart); i < stop; {
+		r, size := utf8.DecodeRune(text[i:])
+		if !inSpan(r, marks) {
+			break
+		}
+		i += size
+	}
+	return i
+}
