@@ -1,0 +1,93 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Save writes a snapshot if anything has changed since the last.
+func (s *Store) Save() error {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	s.owner.Lock()
+	changed := s.unsaved > 0 || len(s.journal.pending.Data) > 0
+	s.owner.Unlock()
+	if !changed && s.base == s.generation {
+		return nil
+	}
+	return s.save()
+}
+
+// Rewrite replaces every file, so that what the state no longer holds is in none of them.
+func (s *Store) Rewrite() error {
+	s.saving.Lock()
+	defer s.saving.Unlock()
+	if err := s.save(); err != nil {
+		return err
+	}
+	return s.save() // the first becomes the one to fall back on
+}
+
+func (s *Store) save() error {
+	encode, err := s.nextGeneration()
+	if err != nil {
+		return fmt.Errorf("cannot save: %w", err)
+	}
+	data, name := encode().Marshal(), fileName(snapshotFile, s.generation)
+	if err := WriteFile(filepath.Join(s.dir, name), data); err != nil {
+		return fmt.Errorf("cannot save: %w", err)
+	}
+	keep := map[string]bool{name: true, fileName(snapshotFile, s.base): true}
+	for generation := s.base; generation <= s.generation; generation++ {
+		keep[fileName(journalFile, generation)] = true
+	}
+	s.base = s.generation
+
+	s.owner.Lock()
+	// A large state is saved more rarely, so that saving costs no more than journaling.
+	s.saveAt, s.savedAt = max(saveAfterBytes, int64(len(data)), s.unsaved+1), time.Now()
+	s.owner.Unlock()
+	return removeFiles(s.dir, keep)
+}
+
+// nextGeneration moves on to a new journal and captures the state that it starts from.
+func (s *Store) nextGeneration() (func() Snapshot, error) {
+	file, err := s.openJournal(s.generation+1, 0)
+	if err != nil {
+		return nil, err
+	}
+	s.syncing.Lock()
+	defer s.syncing.Unlock()
+	encode, old, err := s.switchJournal(file)
+	if err != nil {
+		return nil, errors.Join(err, file.Close(), os.Remove(file.Name()))
+	}
+	s.generation++
+	s.synced = 0
+	// The snapshot does not depend on the old journal, which is only there to fall back on.
+	if err := errors.Join(old.Sync(), old.Close()); err != nil {
+		s.log.Errorf("%s: %v", s.dir, err)
+	}
+	return encode, file.Sync()
+}
+
+// switchJournal is the only part of a save that holds up the owner.
+func (s *Store) switchJournal(file *os.File) (encode func() Snapshot, old *os.File, err error) {
+	s.owner.Lock()
+	defer s.owner.Unlock()
+	if encode, err = s.state.Capture(); err != nil {
+		return nil, nil, err
+	}
+	if err = s.journal.flush(); err != nil {
+		return nil, nil, err
+	}
+	next := newJournal(file, 0, s.journal.size)
+	if err = next.flush(); err != nil {
+		return nil, nil, err
+	}
+	old, s.journal, s.unsaved = s.journal.file, next, 0
+	return encode, old, nil
+}
