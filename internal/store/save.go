@@ -48,7 +48,7 @@ func (s *Store) save() error {
 
 	s.owner.Lock()
 	// A large state is saved more rarely, so that saving costs no more than journaling.
-	s.saveAt, s.savedAt = max(saveAfterBytes, int64(len(data)), s.unsaved+1), time.Now()
+	s.saveAt, s.savedAt = max(saveAfterBytes, int64(len(data))), time.Now()
 	s.owner.Unlock()
 	return removeFiles(s.dir, keep)
 }
@@ -89,5 +89,9 @@ func (s *Store) switchJournal(file *os.File) (encode func() Snapshot, old *os.Fi
 		return nil, nil, err
 	}
 	old, s.journal, s.unsaved = s.journal.file, next, 0
+	select { // this is the save that was due
+	case <-s.due:
+	default:
+	}
 	return encode, old, nil
 }

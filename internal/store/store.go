@@ -200,7 +200,7 @@ func (s *Store) Flush() error {
 // Charge brings the next snapshot nearer by as much as that many bytes of journal would.
 // It suits a record that is slow to replay for its size.
 func (s *Store) Charge(bytes int64) {
-	if s.unsaved += bytes; s.unsaved >= s.saveAt && s.unsaved-bytes < s.saveAt {
+	if s.unsaved += bytes; s.unsaved >= s.saveAt {
 		select {
 		case s.due <- struct{}{}:
 		default:
