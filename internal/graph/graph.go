@@ -72,9 +72,9 @@ type Topic struct {
 
 // A Keyword is one of a topic's top words, with its share of the node's unit vector.
 type Keyword struct {
-	Spelling string
-	Stem     string
-	Weight   float32
+	Spelling string  `json:"word"`
+	Stem     string  `json:"-"`
+	Weight   float32 `json:"weight"`
 }
 
 // A Theme is a community of topics.
@@ -85,8 +85,9 @@ type Theme struct {
 
 // An Edge joins two nodes, with From < To.
 type Edge struct {
-	From, To   int
-	Similarity float64
+	From       int     `json:"from"`
+	To         int     `json:"to"`
+	Similarity float64 `json:"similarity"`
 }
 
 // A Graph is a lexicon and the nodes over it.

@@ -1,0 +1,202 @@
+package model
+
+import (
+	"github.com/benthos-topics/benthos-topics/internal/graph"
+	"github.com/benthos-topics/benthos-topics/internal/history"
+	"github.com/benthos-topics/benthos-topics/internal/text"
+	"github.com/benthos-topics/benthos-topics/internal/trend"
+	"github.com/benthos-topics/benthos-topics/internal/wire"
+)
+
+// A learnOp is all that is stored of a message. In the journal its outcomes follow it.
+type learnOp struct {
+	partition    string
+	key          deliveryKey // zero if the message has no id
+	message      graph.Message
+	title        string
+	time         int64
+	stated       bool
+	reporter     uint64
+	weight       float64
+	alternatives int
+}
+
+// outcomes gives the decisions of learning a message: read from a record if there is one,
+// otherwise made now and, for a stored model, recorded.
+type outcomes struct {
+	recorded *wire.Reader
+	record   *wire.Writer
+}
+
+func (o outcomes) choice(g *graph.Graph) (graph.Choice, bool) {
+	if o.recorded != nil {
+		return g.DecodeChoice(o.recorded), o.recorded.Err() == nil
+	}
+	choice := g.Choose()
+	if o.record != nil {
+		choice.Encode(o.record)
+	}
+	return choice, true
+}
+
+func (o outcomes) upkeep(g *graph.Graph) (change graph.Change, due bool) {
+	if o.recorded != nil {
+		if !o.recorded.Bool() {
+			return change, false
+		}
+		return g.DecodeChange(o.recorded), o.recorded.Err() == nil
+	}
+	if change, due = g.Upkeep(); o.record != nil {
+		if o.record.Bool(due); due {
+			change.Encode(o.record)
+		}
+	}
+	return change, due
+}
+
+func (j journal) learn(s *state, op *learnOp) Tags {
+	record := j.record(opLearn)
+	if record != nil {
+		op.encode(record)
+	}
+	return s.learn(op, outcomes{record: record})
+}
+
+func (s *state) replayLearn(r *wire.Reader) {
+	if op := decodeLearnOp(r); s.checkDimension(len(op.message.Vector)) != nil {
+		r.Failf("a vector has the wrong dimension")
+	} else if r.Err() == nil {
+		s.learn(&op, outcomes{recorded: r})
+	}
+}
+
+func (s *state) learn(op *learnOp, o outcomes) Tags {
+	s.revision++
+	s.dimension = max(s.dimension, len(op.message.Vector))
+	p := s.partition(op.partition)
+	p.traffic += op.weight
+	tags := Tags{Status: Empty}
+	if len(op.message.Terms) > 0 {
+		tags = p.learn(op, o, s.settings.MinEventSize)
+	}
+	p.count(op, tags)
+	s.deliveries.add(op.key, tags)
+	return tags
+}
+
+func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
+	p.graph.Observe(op.message)
+	choice, ok := o.choice(p.graph)
+	if !ok {
+		return Tags{Status: Empty}
+	}
+	tags := Tags{Node: int32(choice.Node), Similarity: choice.Similarity}
+	alternatives := p.runnersUp(nil, choice.Node, op.alternatives)
+	p.beginEvents(op.time, op.stated)
+	if retired := p.graph.Learn(choice); retired.ID != 0 {
+		tags.Reset = true
+		p.retire(retired.ID, retired.Size)
+	}
+	if choice.Founds != 0 {
+		tags.Status, p.topics[choice.Founds] = Started, &topic{}
+	}
+
+	learned := p.graph.Topic(choice.Node)
+	t := p.relabel(learned)
+	tags.Label = t.label
+	p.history.Add(choice.Node, history.Entry{
+		Topic: learned.ID, Time: op.time, Title: op.title, Keywords: learned.Keywords,
+		Similarity: float32(choice.Similarity), New: tags.Status == Started, Reset: tags.Reset,
+	})
+	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Time: op.time, Stated: op.stated, Reporter: op.reporter}, minEventSize) {
+	case trend.Established:
+		p.raise(NewTopic, t.label, 0, learned.Size)
+	case trend.Spike:
+		p.raise(Spike, t.label, 0, learned.Size)
+	}
+
+	for change, due := o.upkeep(p.graph); due; change, due = o.upkeep(p.graph) {
+		p.apply(change)
+	}
+	tags.Extras = newExtras(alternatives, p.raised)
+	return tags
+}
+
+// count adds a learned message to the timeline.
+func (p *partition) count(op *learnOp, tags Tags) {
+	messages := trend.Period{Start: op.time, End: op.time, Messages: op.weight}
+	switch tags.Status {
+	case Started:
+		messages.New = op.weight
+	case Empty:
+		messages.Empty = op.weight
+	}
+	period := p.timeline.Add(messages, p.allSeries)
+	if tags.Label == nil {
+		return
+	}
+	if t := p.topics[p.resolve(tags.Label.ID)]; t != nil {
+		t.series[period] += float32(op.weight)
+		t.volume += op.weight
+	}
+}
+
+func (op *learnOp) encode(w *wire.Writer) {
+	w.Text(op.partition)
+	encodeKey(w, op.key)
+	w.Count(len(op.message.Terms))
+	for _, term := range op.message.Terms {
+		encodeWord(w, term.Word)
+		flags := int(term.Count) << 1
+		if term.InTitle {
+			flags |= 1
+		}
+		w.Count(flags)
+	}
+	w.Floats(op.message.Vector)
+	w.Text(op.title)
+	w.Int(op.time)
+	w.Bool(op.stated)
+	w.Uint(op.reporter)
+	if w.Bool(op.weight != 1); op.weight != 1 {
+		w.Float(op.weight)
+	}
+	w.Count(op.alternatives)
+}
+
+func decodeLearnOp(r *wire.Reader) learnOp {
+	op := learnOp{partition: r.Text(), key: decodeKey(r), weight: 1}
+	op.message.Terms = wire.List(r, func(r *wire.Reader) text.Term {
+		word, flags := decodeWord(r), r.Below(2*text.MaxTextBytes)
+		if flags < 2 {
+			r.Failf("a term has no count")
+		}
+		return text.Term{Word: word, Count: int32(flags >> 1), InTitle: flags&1 == 1}
+	})
+	op.message.Vector, op.title, op.time, op.stated, op.reporter = r.Floats(), r.Text(), r.Int(), r.Bool(), r.Uint()
+	if r.Bool() {
+		op.weight = r.Float()
+	}
+	op.alternatives = r.Below(MaxAlternatives + 1)
+	return op
+}
+
+// encodeWord leaves out a spelling that is the stem.
+func encodeWord(w *wire.Writer, word *text.Word) {
+	w.Text(word.Stem)
+	if word.Spelling == word.Stem {
+		w.Text("")
+	} else {
+		w.Text(word.Spelling)
+	}
+}
+
+func decodeWord(r *wire.Reader) *text.Word {
+	word := &text.Word{Stem: r.Text(), Spelling: r.Text()}
+	if word.Stem == "" {
+		r.Failf("a word has no stem")
+	} else if word.Spelling == "" {
+		word.Spelling = word.Stem
+	}
+	return word
+}

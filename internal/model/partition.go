@@ -1,0 +1,201 @@
+package model
+
+import (
+	"fmt"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/benthos-topics/benthos-topics/internal/graph"
+	"github.com/benthos-topics/benthos-topics/internal/history"
+	"github.com/benthos-topics/benthos-topics/internal/ring"
+	"github.com/benthos-topics/benthos-topics/internal/trend"
+)
+
+const (
+	maxAliases = 10_000
+	keptEvents = 100
+)
+
+// A partition is one independent graph, and what is kept about its topics.
+type partition struct {
+	key      string
+	graph    *graph.Graph
+	topics   map[graph.ID]*topic // the same topics as the graph's
+	aliases  aliases
+	traffic  float64 // the weight of all messages
+	timeline trend.Timeline
+	history  history.History
+	events   ring.Ring[Event]
+
+	// The operation being applied.
+	occasion Event
+	raised   []Event
+}
+
+// A topic is what the model keeps about one, beside the graph.
+type topic struct {
+	label  *Label // as of its last change by an operation
+	name   string
+	route  string
+	volume float64 // the weight of its messages
+	series trend.Series
+	alarm  trend.Alarm
+}
+
+func salt(key string) uint64 { return xxh3.HashString(key) }
+
+func newPartition(key string, s Settings) *partition {
+	return &partition{key: key, graph: graph.New(s.Tuning, salt(key)), topics: map[graph.ID]*topic{}}
+}
+
+// label returns how a topic reads now, changing nothing.
+func (p *partition) label(t *graph.Topic) *Label { return p.topics[t.ID].labelOf(t) }
+
+func (t *topic) labelOf(current *graph.Topic) *Label {
+	if t.label != nil && t.label.describes(current, t.name) {
+		return t.label
+	}
+	return &Label{ID: current.ID, Theme: current.Theme, Keywords: spellings(current.Keywords), Given: t.name}
+}
+
+// relabel brings a topic's label up to date.
+func (p *partition) relabel(current *graph.Topic) *topic {
+	t := p.topics[current.ID]
+	t.label = t.labelOf(current)
+	return t
+}
+
+// find returns a topic of the graph, or nil.
+func (p *partition) find(id graph.ID) *graph.Topic {
+	if node, found := p.graph.Find(id); found {
+		return p.graph.Topic(node)
+	}
+	return nil
+}
+
+// resolve returns the topic that id now stands for: itself, or the one it was merged into.
+func (p *partition) resolve(id graph.ID) graph.ID {
+	if p.topics[id] != nil {
+		return id
+	}
+	return p.aliases.resolve(id)
+}
+
+func (p *partition) allSeries(yield func(*trend.Series) bool) {
+	for _, t := range p.topics {
+		if !yield(&t.series) {
+			return
+		}
+	}
+}
+
+func (p *partition) pins() (n int) {
+	for _, t := range p.graph.Topics() {
+		if t.Pinned {
+			n++
+		}
+	}
+	return n
+}
+
+// apply makes a change to the graph, and follows it.
+func (p *partition) apply(c graph.Change) {
+	switch c.Kind {
+	case graph.Merge:
+		p.graph.Apply(c)
+		p.topics[c.Topic].absorb(p.topics[c.Other])
+		delete(p.topics, c.Other)
+		p.aliases.add(c.Other, c.Topic)
+		p.raise(Merged, p.relabel(p.find(c.Topic)).label, c.Other, p.find(c.Topic).Size)
+	case graph.Split:
+		p.graph.Apply(c)
+		kept, part := p.find(c.Topic), p.find(c.Other)
+		p.topics[c.Other] = p.topics[c.Topic].divide(float64(part.Size) / float64(kept.Size+part.Size))
+		p.relabel(part)
+		p.raise(Split, p.relabel(kept).label, c.Other, kept.Size)
+	case graph.Retire:
+		size := p.find(c.Topic).Size
+		p.graph.Apply(c)
+		p.retire(c.Topic, size)
+	default:
+		p.graph.Apply(c)
+	}
+}
+
+func (t *topic) absorb(other *topic) {
+	if t.name == "" {
+		t.name = other.name
+	}
+	if t.route == "" {
+		t.route = other.route
+	}
+	t.volume += other.volume
+	for i := range t.series {
+		t.series[i] += other.series[i]
+	}
+	t.alarm.Absorb(&other.alarm)
+}
+
+// divide moves a share of the topic's volume to a new one. The topic keeps its whole alarm
+// history, which errs towards silence.
+func (t *topic) divide(share float64) *topic {
+	part := &topic{volume: t.volume * share}
+	t.volume -= part.volume
+	for i := range t.series {
+		part.series[i] = t.series[i] * float32(share)
+		t.series[i] -= part.series[i]
+	}
+	part.alarm.Establish()
+	return part
+}
+
+// retire follows the graph in dropping a topic.
+func (p *partition) retire(id graph.ID, size int64) {
+	if t := p.topics[id]; t.alarm.Established() {
+		p.raise(Retired, t.label, 0, size)
+	}
+	delete(p.topics, id)
+}
+
+func (p *partition) retune(s Settings) {
+	p.beginEvents(p.lastTime(), false)
+	for _, id := range p.graph.Retune(s.Tuning) {
+		p.retire(id, int64(p.topics[id].volume))
+	}
+	p.history.Limit(s.Tuning.MaxNodes)
+	if !s.Titles {
+		p.history.Edit(func(e *history.Entry) { e.Title = "" })
+	}
+}
+
+func (p *partition) lastTime() int64 {
+	if n := len(p.timeline.Periods); n > 0 {
+		return p.timeline.Periods[n-1].End
+	}
+	return 0
+}
+
+// beginEvents starts the list of an operation's events, which happen at this time.
+func (p *partition) beginEvents(time int64, stated bool) {
+	p.occasion, p.raised = Event{Time: time, Stated: stated}, nil
+}
+
+func (p *partition) raise(kind EventType, label *Label, other graph.ID, size int64) {
+	e := p.occasion
+	e.Type, e.Label, e.Other, e.Size = kind, label, other, size
+	e.ID = graph.ID(xxh3.Hash(fmt.Append(nil, kind, label.ID, other, p.graph.Clock())))
+	p.events.Push(e, keptEvents)
+	p.raised = append(p.raised, e)
+}
+
+func (p *partition) check() error {
+	for _, t := range p.graph.Topics() {
+		if kept := p.topics[t.ID]; kept == nil || kept.label == nil || kept.label.ID != t.ID {
+			return fmt.Errorf("topic %v has no label", t.ID)
+		}
+	}
+	if len(p.topics) != p.graph.Len() {
+		return fmt.Errorf("%d topics are kept for a graph of %d", len(p.topics), p.graph.Len())
+	}
+	return p.graph.Check()
+}

@@ -1,0 +1,40 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+)
+
+// state is all that a model knows. Only operations change it.
+type state struct {
+	settings   Settings
+	revision   uint64 // the number of operations applied
+	dimension  int    // of the vectors learned, or 0 before the first
+	partitions map[string]*partition
+	deliveries deliveries
+	erased     erased
+
+	erasedInJournal bool
+}
+
+func newState(s Settings) *state {
+	return &state{settings: s, partitions: map[string]*partition{}, deliveries: newDeliveries(s.MaxIDs), erased: erased{}}
+}
+
+// partition returns the partition of a key, making it if it is new.
+func (s *state) partition(key string) *partition {
+	p := s.partitions[key]
+	if p == nil {
+		key = strings.Clone(key) // it may be a slice of a whole message
+		p = newPartition(key, s.settings)
+		s.partitions[key] = p
+	}
+	return p
+}
+
+func (s *state) checkDimension(n int) error {
+	if n == 0 || s.dimension == 0 || n == s.dimension {
+		return nil
+	}
+	return fmt.Errorf("has %d dimensions, but the model has learned vectors of %d", n, s.dimension)
+}

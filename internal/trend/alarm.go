@@ -1,0 +1,149 @@
+// Package trend follows the volume of topics: a [Timeline] for people to look at, and an [Alarm]
+// that says when a topic has reached a real size or is spiking. Nothing here reads a clock.
+package trend
+
+import (
+	"math"
+	"slices"
+
+	"github.com/benthos-topics/benthos-topics/internal/wire"
+)
+
+// An Arrival is one message of a topic.
+type Arrival struct {
+	Clock    float64 // the weight of all messages so far, this one included
+	Weight   float64 // how many messages this one stands for
+	Time     int64   // in Unix milliseconds
+	Stated   bool    // Time comes from the message, not from its arrival
+	Reporter uint64  // a hash, or 0 if unknown
+}
+
+// A Signal is what an arrival sets off.
+type Signal uint8
+
+// The signals.
+const (
+	Quiet       Signal = iota
+	Established        // the topic has reached a real size
+	Spike
+)
+
+// MaxReporters is the most distinct reporters that an Alarm can be asked to wait for.
+const MaxReporters = 100
+
+const (
+	spikeRatio = 8   // the rise in rate that the test is tuned to; it finds rises from about 4
+	spikeBar   = 12  // log odds; a steady topic passes it about once in e^12 messages
+	memory     = 300 // messages of a topic that make its history
+	// Arrival times say nothing about a file read at full speed, so they count only over a longer span.
+	shortestSpan = 10 * 60 * 1000
+)
+
+// An Alarm watches one topic. The zero value is that of a topic with no message.
+//
+// It runs Page's CUSUM test for a rise in a Poisson rate. The messages expected in the gap since
+// the topic's last one are the greater of what the time and what the other traffic predict: a
+// spike must be a rise both in rate and in share, so a busy morning or a bulk import is none.
+// A reporter adds evidence once an episode, and an episode ends when the evidence is spent.
+type Alarm struct {
+	established bool
+	firing      bool
+	evidence    float64
+	reporters   []uint64 // of the episode, or of the young topic
+
+	// The topic's history, faded: its messages, and the other messages and time among them.
+	count, others, span float64
+	clock               float64
+	time                int64
+}
+
+// Observe counts an arrival. A topic is established by minSize distinct reporters, and a spike
+// needs as many; an arrival without a reporter counts as a distinct one.
+func (a *Alarm) Observe(in Arrival, minSize int) Signal {
+	expected := a.advance(in)
+	if a.established {
+		if a.evidence -= (spikeRatio - 1) * expected / in.Weight; a.evidence <= 0 {
+			a.evidence, a.firing, a.reporters = 0, false, a.reporters[:0]
+		}
+	}
+	if in.Reporter != 0 && slices.Contains(a.reporters, in.Reporter) && !a.firing {
+		return Quiet
+	}
+	if !a.firing && len(a.reporters) < MaxReporters {
+		a.reporters = append(a.reporters, in.Reporter)
+	}
+	a.evidence = min(a.evidence+math.Log(spikeRatio), 2*spikeBar)
+	switch {
+	case a.firing || len(a.reporters) < minSize:
+		return Quiet
+	case !a.established:
+		a.Establish()
+		return Established
+	case a.evidence >= spikeBar:
+		a.firing, a.evidence = true, 2*spikeBar
+		return Spike
+	}
+	return Quiet
+}
+
+// advance adds an arrival to the history, and returns the messages expected since the last.
+func (a *Alarm) advance(in Arrival) (expected float64) {
+	var others, span float64
+	if a.count > 0 {
+		// Exports are often newest first, so only the distance counts.
+		others, span = max(0, in.Clock-a.clock-in.Weight), math.Abs(float64(in.Time-a.time))
+		expected = a.count * others / (a.others + 1)
+		if in.Stated || a.span >= shortestSpan {
+			expected = max(expected, a.count*span/(a.span+1))
+		}
+	}
+	const fade = 1 - 1.0/memory
+	a.count, a.others, a.span = a.count*fade+in.Weight, a.others*fade+others, a.span*fade+span
+	a.clock, a.time = in.Clock, in.Time
+	return expected
+}
+
+// Establish makes the topic established without a signal. The rise that made it is its first episode.
+func (a *Alarm) Establish() { a.established, a.firing, a.evidence = true, true, spikeBar }
+
+// Established reports whether the topic has reached a real size.
+func (a *Alarm) Established() bool { return a.established }
+
+// Absorb adds the history of a topic that has been merged into this one.
+func (a *Alarm) Absorb(other *Alarm) {
+	if other.established && !a.established {
+		a.Establish()
+	}
+	// Rates add, so the count of the longer history is scaled to the span of this one.
+	a.count += other.count * min(1, (a.others+1)/(other.others+1))
+}
+
+// Clone returns a copy that shares nothing.
+func (a *Alarm) Clone() Alarm {
+	c := *a
+	c.reporters = slices.Clone(a.reporters)
+	return c
+}
+
+// Encode writes a.
+func (a *Alarm) Encode(w *wire.Writer) {
+	w.Bool(a.established)
+	w.Bool(a.firing)
+	for _, v := range [...]float64{a.evidence, a.count, a.others, a.span, a.clock} {
+		w.Float(v)
+	}
+	w.Int(a.time)
+	w.Count(len(a.reporters))
+	for _, reporter := range a.reporters {
+		w.Uint(reporter)
+	}
+}
+
+// DecodeAlarm reads what [Alarm.Encode] wrote.
+func DecodeAlarm(r *wire.Reader) Alarm {
+	return Alarm{
+		established: r.Bool(), firing: r.Bool(),
+		evidence: r.Float(), count: r.Float(), others: r.Float(), span: r.Float(), clock: r.Float(),
+		time: r.Int(), reporters: wire.List(r, (*wire.Reader).Uint),
+	}
+}
