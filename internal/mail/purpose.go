@@ -22,7 +22,7 @@ var (
 
 	// Exchange and others mark some automatic mail only in the subject.
 	automaticPrefixes = setOf(
-		"auto", "autoreply", "auto reply", "auto-reply", "auto response", "auto-response", "automatic reply",
+		"autoreply", "auto reply", "auto-reply", "auto response", "auto-response", "automatic reply",
 		"out of office", "out of office autoreply", "out of office reply", "out of the office",
 		"automatische antwort", "abwesenheitsnotiz", "réponse automatique", "respuesta automática",
 		"risposta automatica", "resposta automática", "automatisch antwoord", "autosvar", "automatiskt svar",
