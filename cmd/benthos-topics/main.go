@@ -10,6 +10,7 @@ import (
 	_ "github.com/redpanda-data/benthos/v4/public/components/pure"
 	"github.com/redpanda-data/benthos/v4/public/service"
 
+	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/imap"
 	_ "github.com/benthos-topics/benthos-topics/plugin"
 )
 
