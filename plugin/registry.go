@@ -1,0 +1,271 @@
+package plugin
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"weak"
+
+	"github.com/redpanda-data/benthos/v4/public/service"
+)
+
+// Benthos builds a processor any number of times, closes it once for each thread while others
+// still use it, and sometimes never. So a model belongs to no processor: it lives in a slot, under
+// its name, and processors hold leases on the slot.
+
+const (
+	fieldName     = "name"
+	fieldStateDir = "state_dir"
+
+	namePattern = `^[A-Za-z0-9_][A-Za-z0-9_.-]{0,99}$`
+	nameRule    = "it must be up to 100 letters, digits, _, - and ., and not start with - or ."
+)
+
+func stateFields(defaultName string) []*service.ConfigField {
+	return []*service.ConfigField{
+		service.NewStringField(fieldName).
+			Description("Processors of one name and `state_dir` share one model. The default is the processor's label, or else `" + defaultName +
+				"`, which only one processor may go by without saying so.").
+			LintRule(fmt.Sprintf(`root = if !this.string().re_match(%q) { ["name is %%q; %s".format(this.string())] }`, namePattern, nameRule)).
+			Optional(),
+		service.NewStringField(fieldStateDir).
+			Description("The directory that holds a folder of state for each name. With `\"\"` the model is kept in memory only.").
+			Default("./topic-state"),
+	}
+}
+
+var isolated atomic.Bool
+
+// Isolate keeps every processor built from now on away from stored state and from the network:
+// models start empty, in memory. Call it before running config tests.
+func Isolate() { isolated.Store(true) }
+
+// A resident is what a slot holds. One that is kept in memory is never closed.
+type resident interface {
+	Save() error
+	Close() error
+}
+
+type slot[T resident] struct {
+	dir string // "" for a model in memory
+
+	mu       sync.Mutex
+	holders  int
+	loaded   bool
+	value    T
+	services map[string]io.Closer
+	// stated counts the open leases whose processors state the model's settings.
+	stated int
+}
+
+// storedSlots holds, by absolute path, the slots of stored models. Those of models in memory are
+// in the resources of their config, under a memoryKey.
+var storedSlots sync.Map
+
+type (
+	memoryKey  string
+	unnamedKey struct{ name, dir string }
+)
+
+// A lease is a processor's hold on a slot. It can be used again after Close.
+type lease[T resident] struct {
+	slot *slot[T]
+	open func(dir string) (T, error)
+	log  *service.Logger
+
+	mu    sync.RWMutex
+	held  bool
+	value T
+	// closed runs at the first Close.
+	closed func()
+}
+
+// newLease finds the slot that conf names and holds it. If the slot is empty, open fills it from
+// a directory, or from nothing if that is "".
+func newLease[T resident](conf *service.ParsedConfig, res *service.Resources, defaultName string, open func(dir string) (T, error)) (*lease[T], error) {
+	name := res.Label()
+	if err := optional(conf.FieldString, conf, &name, fieldName); err != nil {
+		return nil, err
+	}
+	unnamed := name == ""
+	if name = cmp.Or(name, defaultName); !regexp.MustCompile(namePattern).MatchString(name) {
+		return nil, fmt.Errorf("name is %q; %s", name, nameRule)
+	}
+	dir, err := conf.FieldString(fieldStateDir)
+	if err != nil {
+		return nil, err
+	}
+
+	var found any
+	if dir == "" || isolated.Load() {
+		dir = ""
+		found, _ = res.GetOrSetGeneric(memoryKey(name), &slot[T]{})
+	} else {
+		if dir, err = filepath.Abs(filepath.Join(dir, name)); err != nil {
+			return nil, err
+		}
+		found, _ = storedSlots.LoadOrStore(dir, &slot[T]{dir: dir})
+	}
+	s, ok := found.(*slot[T])
+	if !ok {
+		return nil, fmt.Errorf("name is %q, which another kind of processor has", name)
+	}
+	l := &lease[T]{slot: s, open: open, log: res.Logger()}
+	if unnamed {
+		claim, _ := res.GetOrSetGeneric(unnamedKey{name, dir}, &unnamedClaim[T]{})
+		if !claim.(*unnamedClaim[T]).take(l) {
+			return nil, errors.New("two processors have no name, and would share a model by accident; give each its own name, or both the same one")
+		}
+	}
+	return l, l.hold()
+}
+
+// An unnamedClaim is held by the one open processor that goes by the default name. It holds the
+// lease weakly, because Benthos abandons the processors of a config that fails to build.
+type unnamedClaim[T resident] struct {
+	mu     sync.Mutex
+	holder weak.Pointer[lease[T]]
+}
+
+func (c *unnamedClaim[T]) take(l *lease[T]) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	taken := func() bool {
+		holder := c.holder.Value()
+		if holder == nil {
+			return false
+		}
+		holder.mu.RLock()
+		defer holder.mu.RUnlock()
+		return holder.held
+	}
+	if taken() {
+		if runtime.GC(); taken() {
+			return false
+		}
+	}
+	c.holder = weak.Make(l)
+	return true
+}
+
+func (l *lease[T]) hold() (err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.held {
+		return nil
+	}
+	s := l.slot
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.loaded {
+		if s.value, err = l.open(s.dir); err != nil {
+			return err
+		}
+	}
+	s.holders++
+	s.loaded, l.held, l.value = true, true, s.value
+	return nil
+}
+
+// use runs work on the model, which stays open meanwhile.
+func (l *lease[T]) use(work func(T)) error {
+	for !l.useIfHeld(work) {
+		if err := l.hold(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lease[T]) useIfHeld(work func(T)) bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	if l.held {
+		work(l.value)
+	}
+	return l.held
+}
+
+// serve runs a service beside the model until the last lease is closed, in place of any of the
+// same name. With start nil it only stops that one.
+func (l *lease[T]) serve(name string, start func() (io.Closer, error)) error {
+	s := l.slot
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.stop(name); err != nil || start == nil {
+		return err
+	}
+	service, err := start()
+	if err != nil {
+		return err
+	}
+	if s.services == nil {
+		s.services = map[string]io.Closer{}
+	}
+	s.services[name] = service
+	return nil
+}
+
+func (s *slot[T]) stop(name string) error {
+	service := s.services[name]
+	if service == nil {
+		return nil
+	}
+	delete(s.services, name)
+	return service.Close()
+}
+
+// Close saves the model, and closes it if no other lease holds it. It logs a failure and does not
+// return it, since Benthos would drop the error and skip closing the processors after this one.
+func (l *lease[T]) Close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.held {
+		return
+	}
+	var none T
+	l.held, l.value = false, none
+	s := l.slot
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l.closed != nil {
+		l.closed()
+		l.closed = nil
+	}
+	var err error
+	if s.holders--; s.holders == 0 {
+		for name := range s.services {
+			err = errors.Join(err, s.stop(name))
+		}
+	}
+	if s.holders > 0 || s.dir == "" {
+		err = errors.Join(err, s.value.Save())
+	} else {
+		err = errors.Join(err, s.value.Close())
+		s.value, s.loaded = none, false
+	}
+	if err != nil {
+		l.log.Errorf("Could not save the state in %s; its journal stands: %v", s.dir, err)
+	}
+}
+
+// state marks this lease, until it is closed, as that of a processor which states the model's settings.
+func (l *lease[T]) state() {
+	l.slot.mu.Lock()
+	defer l.slot.mu.Unlock()
+	l.slot.stated++
+	l.closed = func() { l.slot.stated-- }
+}
+
+// stated reports whether any open processor states the model's settings.
+func (l *lease[T]) stated() bool {
+	l.slot.mu.Lock()
+	defer l.slot.mu.Unlock()
+	return l.slot.stated > 0
+}
