@@ -5,19 +5,72 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
+	"slices"
 
 	_ "github.com/redpanda-data/benthos/v4/public/components/io"
 	_ "github.com/redpanda-data/benthos/v4/public/components/pure"
 	"github.com/redpanda-data/benthos/v4/public/service"
 
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/imap"
-	_ "github.com/benthos-topics/benthos-topics/plugin"
+	"github.com/benthos-topics/benthos-topics/plugin"
 )
 
+// version is set by the release build.
+var version string
+
 func main() {
-	code, err := service.RunCLIToCode(context.Background())
+	if isTestCommand(os.Args[1:]) {
+		plugin.Isolate()
+	}
+	code, err := service.RunCLIToCode(context.Background(),
+		service.CLIOptSetBinaryName("benthos-topics"),
+		service.CLIOptSetProductName("benthos-topics"),
+		service.CLIOptSetDocumentationURL("https://github.com/benthos-topics/benthos-topics"),
+		service.CLIOptSetVersion(buildVersion()),
+		service.CLIOptSetDefaultConfigPaths(),
+		service.CLIOptSetMainSchemaFrom(schema),
+	)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
+		fmt.Fprintln(os.Stderr, "benthos-topics:", err)
 	}
 	os.Exit(code)
+}
+
+// schema is Benthos's, with safe defaults: tags that repeat from run to run, and no open port.
+func schema() *service.ConfigSchema {
+	s := service.GlobalEnvironment().FullConfigSchema(buildVersion())
+	s.SetFieldDefault(1, "pipeline", "threads")
+	s.SetFieldDefault(false, "http", "enabled")
+	s.SetFieldDefault("127.0.0.1:4195", "http", "address")
+	return s
+}
+
+func buildVersion() (name, date string) {
+	name, date = "unknown", "unknown"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		name = info.Main.Version
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.time" {
+				date = setting.Value
+			}
+		}
+	}
+	if version != "" {
+		name = version
+	}
+	return name, date
+}
+
+// isTestCommand reports whether the arguments ask for `test`. Benthos has no hook for it, and
+// takes flags before the command too.
+func isTestCommand(args []string) bool {
+	commands := []string{"test", "run", "streams", "tag", "topics", "eval", "demo", "bench"}
+	for i, arg := range args {
+		isConfigPath := i > 0 && (args[i-1] == "-c" || args[i-1] == "--config")
+		if slices.Contains(commands, arg) && !isConfigPath {
+			return arg == "test"
+		}
+	}
+	return false
 }
