@@ -13,6 +13,9 @@ import (
 	"github.com/redpanda-data/benthos/v4/public/service"
 
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/imap"
+	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/kafka"
+	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/nats"
+	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/prometheus"
 	"github.com/benthos-topics/benthos-topics/plugin"
 )
 

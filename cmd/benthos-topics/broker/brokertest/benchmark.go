@@ -7,7 +7,17 @@ import (
 	"testing"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
+
+	_ "github.com/benthos-topics/benthos-topics/plugin" // topic_graph
 )
+
+const fixedTags = `mutation: |
+  meta topic_id = "0123456789abcdef"
+  meta topic_node = 123
+  meta topic_similarity = 0.4321098765432109
+  meta topic_reset = false
+  meta topic_status = "joined"
+  meta topic_keywords = ["bidako", "femuli", "gorane", "katuvi", "lomepa"]`
 
 // Route is a way through a broker, set up afresh for each run of a benchmark.
 type Route struct {
@@ -18,9 +28,16 @@ type Route struct {
 
 // Benchmark measures a backlog's way through a broker, with each processor in turn.
 func Benchmark(b *testing.B, setUp func(*testing.B) Route) {
-	for _, name := range []string{"noop"} {
-		b.Run(name, func(b *testing.B) {
-			processor := name + ": {}"
+	for _, processor := range []struct {
+		name   string
+		config func(stateDir string) string
+	}{
+		{"noop", func(string) string { return "noop: {}" }},
+		// What the tags cost as headers, however fast they are found.
+		{"fixed_tags", func(string) string { return fixedTags }},
+		{"topic_graph", func(dir string) string { return fmt.Sprintf("topic_graph: {state_dir: %q}", dir) }},
+	} {
+		b.Run(processor.name, func(b *testing.B) {
 			route := setUp(b)
 			feed, next := Write(b, route.Feed), tickets()
 			for left := b.N; left > 0; left -= 1000 {
@@ -31,7 +48,7 @@ func Benchmark(b *testing.B, setUp func(*testing.B) Route) {
 				Must(b, feed.Send(batch...))
 			}
 			b.ResetTimer()
-			relay := Relay(b, route.Input, processor, route.Output)
+			relay := Relay(b, route.Input, processor.config(b.TempDir()), route.Output)
 			Eventually(b, "the backlog is through", func() bool { return route.Stored() >= b.N })
 			b.StopTimer()
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "msgs/s")
