@@ -277,9 +277,11 @@ func TestAnUnfitConsumerIsRefused(t *testing.T) {
 
 func TestASubjectSelectsAPartOfTheStream(t *testing.T) {
 	s := serve(t)
-	write := bt.Write(t, component(s.URL(), createTickets, `subject: 'tickets.${! content() }'`))
+	read := bt.Read(t, reader(s, "subject: tickets.eu"), nil)
+	read.AwaitLog("now active")
+	write := bt.Write(t, component(s.URL(), `subject: 'tickets.${! content() }'`))
 	bt.Must(t, write.Send(bt.Message("us"), bt.Message("eu")))
-	if taken := bt.Read(t, reader(s, "subject: tickets.eu"), nil).Await(1); len(taken) != 1 || bt.Body(taken[0]) != "eu" {
+	if taken := read.Await(1); len(taken) != 1 || bt.Body(taken[0]) != "eu" {
 		t.Errorf("took %d messages, first %s", len(taken), bt.Body(taken[0]))
 	}
 }

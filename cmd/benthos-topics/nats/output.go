@@ -34,7 +34,7 @@ func outputSpec() *service.ConfigSpec {
 			createStreamField(),
 		).
 		Fields(broker.OutputFields()...).
-		LintRule(`root = if this.exists("create_stream") != this.exists("stream") { ["stream and create_stream must be set together"] }`).
+		LintRule(`root = if (this.create_stream.subjects.or([]).length() > 0) != this.exists("stream") { ["stream and create_stream must be set together"] }`).
 		Example("A subject for each route", "A message that the server can never take goes to a file.", `
 output:
   fallback:
