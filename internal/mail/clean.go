@@ -34,7 +34,9 @@ func clean(text string, why purpose) string {
 		case c.why == forward:
 		case kind == forwardOpening:
 			c.why = forward
-			unquote(lines[i:])
+			unquote(lines[i:]) // Apple Mail quotes the headers too
+			i += headerBlockLength(lines[i:], 1)
+			start = i
 		case startsWithQuote(lines[i:]):
 			c.why = reply // the history is marked, and answers may follow it
 		case c.out.Len() > 0 && (c.why == reply || kind == historyOpening):
@@ -90,6 +92,10 @@ func (c *cleaner) boundaryAt(lines []string) (boundary, int) {
 			length++
 		}
 		return quotation, length
+	}
+	// Samsung's program runs its marker and the history together in one line.
+	if c.why == reply && line[0] == '-' {
+		line, _, _ = strings.Cut(line, "--From: ")
 	}
 	if kind := markerKind(line); kind != noBoundary {
 		return kind, 1 + headerBlockLength(lines[1:], 1)

@@ -24,12 +24,14 @@ var (
 	// A company's notice never says "I"; a customer who writes about one does.
 	firstPerson = []string{" i ", " i'", " i’", " my ", " ich ", " mein", " je ", " j'", " j’", " ik "}
 
-	// Each of these opens a paragraph that a program or a company added.
-	footerOpenings = []string{
+	deviceLines = []string{
 		"sent from my i", "sent from my samsung", "sent from my android", "sent from my blackberry", "sent from my galaxy",
 		"sent from my phone", "sent from my mobile", "sent from outlook", "sent from mail for", "sent from yahoo",
 		"sent with proton", "get outlook for", "von meinem iphone", "von meinem ipad", "von meinem samsung",
 		"envoyé de mon i", "enviado desde mi i", "inviato da i", "enviado do meu i", "verstuurd vanaf mijn i",
+	}
+	// Each of these opens a paragraph that a program or a company added.
+	footerOpenings = []string{
 		"you received this message because", "you are receiving this because", "to unsubscribe from this group",
 		"to unsubscribe, e-mail", "to view this discussion", "please consider the environment",
 		"this email has been checked for viruses", "this message has been scanned for",
@@ -38,14 +40,19 @@ var (
 	// Under a rule, these mark the footer of a mailing list.
 	listTerms = []string{"mailing list", "listinfo", "to unsubscribe", "sponsored by", "yahoo! groups", "do you yahoo"}
 
-	bannerTerms = []string{"originated from outside", "originated outside", "from an external s", "from outside of the organi", "from outside the organi", "t often get email from"}
+	bannerOpenings = []string{"CAUTION", "Caution", "WARNING", "Warning", "EXTERNAL", "External", "You don", "-----BEGIN PGP"}
+	bannerTerms    = []string{
+		"originated from outside", "originated outside", "from an external s", "from outside of the organi",
+		"from outside the organi", "t often get email from", "pgp signed message",
+	}
 )
 
-// withoutBanner drops the warning that a gateway puts above mail from outside.
+// withoutBanner drops the warning that a gateway puts above mail from outside,
+// and the opening of a PGP signed text.
 func withoutBanner(lines []string) []string {
 	const maxLines = 4
 	lines = trimBlank(lines)
-	if len(lines) == 0 || !hasAnyPrefix(strings.TrimLeft(lines[0], " *["), "CAUTION", "Caution", "WARNING", "Warning", "EXTERNAL", "External", "You don") {
+	if len(lines) == 0 || !hasAnyPrefix(strings.TrimLeft(lines[0], " *["), bannerOpenings...) {
 		return lines
 	}
 	end := slices.IndexFunc(lines, isBlank)
@@ -74,12 +81,20 @@ func withoutFooters(lines []string) []string {
 // footerStart returns where the last footer starts, or len(lines).
 func footerStart(lines []string) int {
 	const maxListFooter, maxNotice = 10, 30 // lines
+	const maxDeviceLine = 70                // bytes
 	end := len(lines)
 	if end == 0 {
 		return end
 	}
-	if isRule(lines[end-1]) {
+	last := strings.TrimSpace(lines[end-1])
+	if isRule(last) && last != "-----END PGP SIGNATURE-----" || strings.HasPrefix(last, "http") && strings.Contains(last, "/listinfo/") {
 		return end - 1
+	}
+	if len(last) <= maxDeviceLine && hasAnyPrefix(strings.ToLower(last), deviceLines...) && !strings.Contains(last, ",") {
+		return end - 1
+	}
+	if i := slices.Index(lines, "-----BEGIN PGP SIGNATURE-----"); i >= 0 && isRule(last) {
+		return i
 	}
 	for i := end - 2; i >= max(0, end-maxListFooter); i-- {
 		if isRule(lines[i]) {
@@ -98,7 +113,7 @@ func footerStart(lines []string) int {
 	if containsAny(paragraph, firstPerson...) {
 		return end
 	}
-	if hasAnyPrefix(paragraph[1:], footerOpenings...) && (end-start == 1 && len(paragraph) < 60 || start > 0 && !strings.HasPrefix(paragraph, " sent")) {
+	if start > 0 && hasAnyPrefix(paragraph[1:], footerOpenings...) {
 		return start
 	}
 	if !isLegalNotice(paragraph) {
@@ -180,7 +195,7 @@ func withoutSignature(lines []string) []string {
 			cut = i
 		case cut == len(lines) && hasAnyPrefix(line, "PS:", "PS ", "P.S", "Ps:", "ps:", "p.s"):
 			end, prose = i, 0
-		case isProse(line):
+		case prose <= 1 && isProse(line):
 			prose++
 		}
 		seen++

@@ -1,7 +1,6 @@
 package mail
 
 import (
-	"bytes"
 	"encoding/base64"
 	"io"
 	"mime"
@@ -9,22 +8,9 @@ import (
 	netmail "net/mail"
 	"regexp"
 	"strings"
+	"time"
 	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 )
-
-// decodeText turns bytes into text as a web browser does, which reads a label
-// as the superset that senders mean by it: GBK for GB2312, Windows-1252 for
-// ISO-8859-1, for ASCII and for no label.
-func decodeText(data []byte, label string) string {
-	encoding, name, _ := charset.DetermineEncoding(data, "text/plain; charset="+label)
-	if (name == "utf-8" || name == "windows-1252") && utf8.Valid(data) {
-		return string(bytes.TrimPrefix(data, []byte("\ufeff")))
-	}
-	text, _ := encoding.NewDecoder().Bytes(data) // bytes that do not fit become U+FFFD
-	return strings.ToValidUTF8(string(text), "\ufffd")
-}
 
 var encodedWord = regexp.MustCompile(`=\?([\w.:-]+)(?:\*[\w-]+)?\?([bBqQ])\?([^?]*)\?=`)
 
@@ -133,6 +119,18 @@ func addresses(value string) []*netmail.Address {
 		address.Name = decodeHeader(showEncodedWords.Replace(address.Name))
 	}
 	return list
+}
+
+// parseDate returns the zero time for a date that cannot be read, which is no
+// reason to lose the text.
+func parseDate(value string) time.Time {
+	// net/mail comes to the usual layout only after many others.
+	usual, _, _ := strings.Cut(value, " (")
+	date, err := time.Parse("Mon, 2 Jan 2006 15:04:05 -0700", usual)
+	if err != nil {
+		date, _ = netmail.ParseDate(value)
+	}
+	return date
 }
 
 // firstID returns the first message id of a header, without its brackets.

@@ -16,7 +16,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	netmail "net/mail"
 	"strings"
 	"time"
 )
@@ -83,6 +82,7 @@ func Parse(raw []byte) (*Message, error) {
 
 	m := &Message{
 		Subject:     decodeHeader(header.Get("Subject")),
+		Date:        parseDate(header.Get("Date")),
 		MessageID:   firstID(header.Get("Message-Id")),
 		InReplyTo:   firstID(header.Get("In-Reply-To")),
 		Attachments: w.attachments,
@@ -93,7 +93,6 @@ func Parse(raw []byte) (*Message, error) {
 	for _, to := range addresses(strings.Join(header.Values("To"), ", ")) {
 		m.To = append(m.To, to.Address)
 	}
-	m.Date, _ = netmail.ParseDate(header.Get("Date")) // an unreadable date is no reason to lose the text
 	m.Automatic = isAutomatic(header, m)
 
 	own := joinParagraphs(text.own)

@@ -2,15 +2,12 @@ package mail
 
 import (
 	"bufio"
-	"bytes"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"strings"
 
-	"github.com/emersion/go-message"
 	"github.com/emersion/go-message/textproto"
 )
 
@@ -180,11 +177,11 @@ func (w *walker) withinHeaderBudget(source *io.LimitedReader, read func() error)
 }
 
 func (w *walker) readText(header textproto.Header, body io.Reader, mediaType string, params map[string]string, out *content) error {
-	data, err := readDecoded(header, body)
+	text, err := readDecoded(header, body, params["charset"])
 	if err != nil {
 		return err
 	}
-	text := strings.ReplaceAll(decodeText(data, params["charset"]), "\r\n", "\n")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
 	switch {
 	case mediaType == "text/html" || mediaType == "text/enriched":
 		text = htmlToText(text)
@@ -198,57 +195,4 @@ func (w *walker) readText(header textproto.Header, body io.Reader, mediaType str
 		out.own = append(out.own, text)
 	}
 	return nil
-}
-
-// readDecoded reads a part and undoes its transfer encoding.
-func readDecoded(header textproto.Header, body io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(body)
-	if err != nil && !endsEarly(err) {
-		return nil, fmt.Errorf("reading the text: %w", err)
-	}
-	switch encoding := strings.ToLower(header.Get("Content-Transfer-Encoding")); encoding {
-	case "base64", "quoted-printable":
-		// The quoted-printable reader fails on a line longer than its buffer.
-		whole := bufio.NewReaderSize(bytes.NewReader(data), max(len(data)+1, 4096))
-		decoded := bytes.NewBuffer(data[:0]) // whole takes its copy before the first write
-		_, err := decoded.ReadFrom(transferDecoder(header, whole))
-		// Mailing lists append a plain footer to base64, which ends it.
-		var footer base64.CorruptInputError
-		if err != nil && (decoded.Len() == 0 || !errors.As(err, &footer) && !endsEarly(err)) {
-			return nil, fmt.Errorf("the text is not valid %s: %w", encoding, err)
-		}
-		return decoded.Bytes(), nil
-	}
-	return data, nil
-}
-
-// transferDecoder undoes the transfer encoding and leaves the character set
-// alone: the library takes those from a variable that the whole process shares.
-func transferDecoder(header textproto.Header, body io.Reader) io.Reader {
-	var transfer message.Header
-	transfer.Set("Content-Transfer-Encoding", header.Get("Content-Transfer-Encoding"))
-	entity, _ := message.New(transfer, body) // an unknown encoding leaves the body as it is
-	return entity.Body
-}
-
-// joinFlowed undoes the soft line breaks of format=flowed with delsp=yes
-// (RFC 3676), which may fall inside a word.
-func joinFlowed(text string) string {
-	var out strings.Builder
-	openMarks, open := "", false
-	for line := range strings.SplitSeq(text, "\n") {
-		rest := strings.TrimLeft(line, ">")
-		marks := line[:len(line)-len(rest)]
-		if open && marks == openMarks {
-			line = strings.TrimPrefix(rest, " ")
-		} else {
-			out.WriteByte('\n')
-		}
-		openMarks, open = marks, strings.HasSuffix(line, " ") && line != "-- " && strings.TrimSpace(rest) != ""
-		if open {
-			line = line[:len(line)-1]
-		}
-		out.WriteString(line)
-	}
-	return out.String()
 }

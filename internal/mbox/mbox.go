@@ -20,7 +20,8 @@ const bufferSize = 256 << 10
 var (
 	from = []byte("From ")
 
-	separator = regexp.MustCompile(`^From (.*\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) .*\d:\d\d.*|.*\d{4}-\d\d-\d\d.\d\d:\d\d.*|\S+@\S+|MAILER-DAEMON|-|)\s*$`)
+	// After the sender comes a date as in "Tue Mar 11 10:00:00 2025" or in a Date header.
+	separator = regexp.MustCompile(`^From (.*\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w{3} +\d\d?|\d\d? \w{3} \d{4}) +\d\d?:\d\d.*|\S+@\S+|MAILER-DAEMON|-|)\s*$`)
 	header    = regexp.MustCompile(`^>?[A-Za-z][\w.-]*:`)
 )
 
