@@ -16,6 +16,7 @@ import (
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/kafka"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/nats"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/prometheus"
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/tag"
 	"github.com/benthos-topics/benthos-topics/plugin"
 )
 
@@ -33,6 +34,7 @@ func main() {
 		service.CLIOptSetVersion(buildVersion()),
 		service.CLIOptSetDefaultConfigPaths(),
 		service.CLIOptSetMainSchemaFrom(schema),
+		service.CLIOptAddCommand(tag.Command()),
 	)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "benthos-topics:", err)

@@ -1,0 +1,113 @@
+// Package tag is the command that tags files with no YAML.
+//
+// It guarantees that every path and setting is checked before anything is
+// tagged; that each record is either written to standard output, in the order
+// read, or reported on standard error, which makes the command fail; and that
+// memory does not grow with the number of records.
+package tag
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/benthos-topics/benthos-topics/internal/records"
+)
+
+const (
+	flagFields      = "fields"
+	flagPreset      = "preset"
+	flagLanguage    = "language"
+	flagEncoding    = "encoding"
+	flagID          = "id"
+	flagRoutes      = "routes"
+	flagState       = "state"
+	flagFormat      = "format"
+	flagInputFormat = "input-format"
+)
+
+// Command returns the tag command. The binary must also import the plugin package.
+func Command() *cli.Command {
+	return &cli.Command{
+		Name:      "tag",
+		Usage:     "Tag the tickets, mail or lines in files with their topics",
+		ArgsUsage: "[FILE | FOLDER | -]...",
+		Description: `Prints each record with its tags under "topic_graph", then lists the largest
+topics on standard error. Reads .jsonl, .json, .csv, .tsv, .txt, .log, .eml and
+.mbox files, .gz of these, folders, Maildirs, and standard input if no path is
+given. A bad record is reported, the rest are tagged, and the exit code is 1.
+
+  benthos-topics tag tickets.jsonl > tagged.jsonl
+  benthos-topics tag export.csv --fields Summary,Details --format csv > tagged.csv
+  tail -f app.log | benthos-topics tag --preset logs`,
+		HideHelpCommand: true,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: flagFields, Usage: "the `FIELDS` that hold the text, separated by commas", DefaultText: "subject, body, description and the like"},
+			&cli.StringFlag{Name: flagPreset, Usage: "the engine's `SETTINGS`: default, logs or paper"},
+			&cli.StringFlag{Name: flagLanguage, Usage: "the `LANGUAGE` of the stemmer and stop list, or none", DefaultText: "english"},
+			&cli.StringFlag{Name: flagEncoding, Usage: "the `ENCODING` of files without a byte-order mark, such as windows-1252", Value: "utf-8"},
+			&cli.StringFlag{Name: flagID, Usage: "the `FIELD` that identifies a record, so that a repeat is learned once"},
+			&cli.StringFlag{Name: flagRoutes, Usage: "also pick a queue, from a `FILE` of labelled records or a YAML list of routes", TakesFile: true},
+			&cli.StringFlag{Name: flagState, Usage: "keep the topics in `DIR` and go on from them next time", DefaultText: "keep nothing", TakesFile: true},
+			&cli.StringFlag{Name: flagFormat, Usage: "the output's `FORMAT`: json (an object a line) or csv", Value: "json"},
+			&cli.StringFlag{Name: flagInputFormat, Usage: "the input's `FORMAT`: " + strings.Join(inputFormats, ", "), Value: string(records.Auto)},
+		},
+		Action: action,
+	}
+}
+
+var errHelp = errors.New("help was asked for")
+
+func action(c *cli.Context) error {
+	paths, err := takeLateFlags(c)
+	if errors.Is(err, errHelp) {
+		return cli.ShowSubcommandHelp(c)
+	} else if err != nil {
+		return err
+	}
+	s, err := readSettings(c)
+	if err != nil {
+		return err
+	}
+	// Catching SIGPIPE lets the state be saved when the reader of the output leaves.
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
+	return run(ctx, s, paths, streams{in: c.App.Reader, out: c.App.Writer, log: c.App.ErrWriter})
+}
+
+// takeLateFlags applies the flags that follow a path, where the CLI library
+// stops parsing, and returns the paths.
+func takeLateFlags(c *cli.Context) (paths []string, err error) {
+	for args := c.Args().Slice(); len(args) > 0; {
+		arg := args[0]
+		args = args[1:]
+		if arg == "--" {
+			return append(paths, args...), nil
+		}
+		if arg == stdinPath || !strings.HasPrefix(arg, "-") {
+			paths = append(paths, arg)
+			continue
+		}
+		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		switch {
+		case name == "help" || name == "h":
+			return nil, errHelp
+		case !slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) }):
+			return nil, fmt.Errorf("unknown flag %s: see tag --help", arg)
+		case !hasValue && len(args) == 0:
+			return nil, fmt.Errorf("the flag %s needs a value", arg)
+		case !hasValue:
+			value, args = args[0], args[1:]
+		}
+		if err := c.Set(name, value); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}

@@ -1,0 +1,103 @@
+package tag
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"github.com/urfave/cli/v2"
+	"golang.org/x/text/encoding"
+	"gopkg.in/yaml.v3"
+
+	"github.com/benthos-topics/benthos-topics/internal/records"
+)
+
+// tagsField is where a record gets its tags.
+const tagsField = "topic_graph"
+
+// settings are the flags, checked.
+type settings struct {
+	processor   map[string]any // the config of topic_graph, which checks its own fields
+	fields      []string
+	encoding    encoding.Encoding
+	inputFormat string
+	logs        bool
+	csv         bool
+}
+
+func readSettings(c *cli.Context) (*settings, error) {
+	s := &settings{
+		// The name is that of an unlabelled processor, so a pipeline can go on from the same state.
+		processor:   map[string]any{"name": "default", "state_dir": c.String(flagState), "target": tagsField},
+		inputFormat: c.String(flagInputFormat),
+		logs:        c.String(flagPreset) == "logs",
+		csv:         c.String(flagFormat) == "csv",
+	}
+	if format := c.String(flagFormat); format != "json" && !s.csv {
+		return nil, fmt.Errorf("--%s is %q, and must be json or csv", flagFormat, format)
+	}
+	if !slices.Contains(inputFormats, s.inputFormat) {
+		return nil, fmt.Errorf("--%s is %q, and must be one of %s", flagInputFormat, s.inputFormat, strings.Join(inputFormats, ", "))
+	}
+	for _, name := range []string{flagPreset, flagLanguage, flagID} {
+		if c.IsSet(name) {
+			s.processor[name] = c.String(name)
+		}
+	}
+	if c.IsSet(flagFields) {
+		for field := range strings.SplitSeq(c.String(flagFields), ",") {
+			s.fields = append(s.fields, strings.TrimSpace(field))
+		}
+		s.processor["fields"] = s.fields
+	}
+	if c.IsSet(flagRoutes) {
+		if err := s.addRoutes(c.String(flagRoutes)); err != nil {
+			return nil, fmt.Errorf("--%s: %w", flagRoutes, err)
+		}
+	}
+	var err error
+	s.encoding, err = records.ParseEncoding(c.String(flagEncoding))
+	return s, err
+}
+
+// addRoutes passes a list of routes on as `routes`, and any other file as `routes_file`.
+func (s *settings) addRoutes(path string) error {
+	if _, err := os.Stat(path); err != nil {
+		return err
+	}
+	if !listsRoutes(path) {
+		s.processor["routes_file"] = map[string]any{"path": path}
+		return nil
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	var content any
+	if err := yaml.Unmarshal(text, &content); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if wrapper, ok := content.(map[string]any); ok && len(wrapper) == 1 { // as copied from a config
+		content = wrapper["routes"]
+	}
+	if list, _ := content.([]any); len(list) == 0 {
+		return errors.New(path + " must be a list of routes, each with `name` and `examples`")
+	}
+	s.processor["routes"] = content
+	return nil
+}
+
+func listsRoutes(path string) bool {
+	switch records.Extension(path) {
+	case ".yaml", ".yml":
+		return true
+	case ".json":
+		for first := range records.ReadFile(path, records.Options{}) {
+			return first.Object && gjson.GetBytes(first.Data, "examples").IsArray()
+		}
+	}
+	return false
+}
