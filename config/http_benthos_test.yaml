@@ -1,0 +1,14 @@
+tests:
+  - name: JSON and plain text are answered with their tags, and broken JSON with the cause
+    target_processors: /pipeline/processors
+    input_batch:
+      - content: '{"ticket_id":"1","subject":"The receipt printer jams"}'
+      - content: Our receipt printer jams too
+        metadata: { topic_route: forged }
+      - content: '{"subject":'
+    output_batches:
+      - - json_contains: { status: new, node: 0 }
+          bloblang: '@status == 200 && this.keywords.contains("printer")'
+        - json_contains: { status: joined, node: 0 }
+          bloblang: '!this.exists("route")'
+        - bloblang: '@status == 400 && this.error.contains("JSON")'
