@@ -216,6 +216,22 @@ func TestBothEndsOutliveABroker(t *testing.T) {
 	bt.Must(t, c.RemoveNode(2))
 	bt.Must(t, write.Send(bt.Numbered(200, 300)...))
 	bt.Eventually(t, "all is read", func() bool { return len(bt.Count(read)) == 300 })
+	c.Close() // and they stop without any
+}
+
+func TestAbortedRecordsAreSkipped(t *testing.T) {
+	c := serve(t, 1)
+	producer, err := kgo.NewClient(kgo.SeedBrokers(c.ListenAddrs()...), kgo.TransactionalID("desk"), kgo.DefaultProduceTopic("tickets"))
+	bt.Must(t, err)
+	defer producer.Close()
+	for _, end := range []kgo.TransactionEndTry{kgo.TryAbort, kgo.TryCommit} {
+		bt.Must(t, producer.BeginTransaction())
+		bt.Must(t, producer.ProduceSync(t.Context(), kgo.StringRecord(fmt.Sprint("committed: ", end))).FirstErr())
+		bt.Must(t, producer.EndTransaction(t.Context(), end))
+	}
+	if taken := bt.Read(t, c.reader(), nil).Await(1); len(taken) != 1 || bt.Body(taken[0]) != "committed: true" {
+		t.Errorf("took %d messages, first %s", len(taken), bt.Body(taken[0]))
+	}
 }
 
 func TestAMessageThatIsRefusedFailsAlone(t *testing.T) {

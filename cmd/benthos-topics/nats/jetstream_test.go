@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -11,8 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
 	"github.com/redpanda-data/benthos/v4/public/service"
 
 	bt "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/broker/brokertest"
@@ -303,6 +307,31 @@ func TestTLSAndLogin(t *testing.T) {
 	}
 }
 
+func TestLoginWithACredentialsFile(t *testing.T) {
+	must := func(text string, err error) string { bt.Must(t, err); return text }
+	identity := func(kind nkeys.PrefixByte) (nkeys.KeyPair, string) {
+		pair, err := nkeys.CreatePair(kind)
+		bt.Must(t, err)
+		return pair, must(pair.PublicKey())
+	}
+	operator, operatorID := identity(nkeys.PrefixByteOperator)
+	_, systemID := identity(nkeys.PrefixByteAccount)
+	account, accountID := identity(nkeys.PrefixByteAccount)
+	user, userID := identity(nkeys.PrefixByteUser)
+	claims := jwt.NewAccountClaims(accountID)
+	claims.Limits.DiskStorage = jwt.NoLimit
+	s := serve(t, "operator: "+must(jwt.NewOperatorClaims(operatorID).Encode(operator)), "system_account: "+systemID, "resolver: MEMORY",
+		fmt.Sprintf("resolver_preload {%s: %q, %s: %q}",
+			systemID, must(jwt.NewAccountClaims(systemID).Encode(operator)), accountID, must(claims.Encode(operator))))
+
+	seed, seedErr := user.Seed()
+	credentials, err := jwt.FormatUserConfig(must(jwt.NewUserClaims(userID).Encode(account)), seed)
+	file := filepath.Join(t.TempDir(), "user.creds")
+	bt.Must(t, errors.Join(seedErr, err, os.WriteFile(file, credentials, 0o600)))
+	bt.Must(t, bt.Write(t, writer(s, fmt.Sprintf("auth: {credentials_file: %q}", file))).Send(bt.Message("hello")))
+	bt.Read(t, reader(s), nil).AwaitLog("Authorization Violation")
+}
+
 func TestBadSettingsAreRefused(t *testing.T) {
 	url := serve(t).URL()
 	in := func(fields string) string { return "output: {drop: {}}\ninput:\n  " + component(url, fields) }
@@ -317,8 +346,8 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		in("stream: s, durable: d, create_stream: {subjects: [a, b c]}"):          `subjects has "b c"`,
 		out("subject: a, stream: s, create_stream: {subjects: [a], replicas: 7}"): "replicas is 7",
 		out("subject: a, create_stream: {subjects: [a]}"):                         "stream",
-		out("subject: a.*"):                 `subject is "a.*", but`,
-		out("subject: a, max_in_flight: 0"): "max_in_flight is 0",
+		out("subject: a.*"):                                                       `subject is "a.*", but`,
+		out("subject: a, max_in_flight: 0"):                                       "max_in_flight is 0",
 	} {
 		bt.Refused(t, config, why)
 	}
