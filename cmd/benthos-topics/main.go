@@ -46,6 +46,7 @@ func main() {
 func schema() *service.ConfigSchema {
 	s := service.GlobalEnvironment().FullConfigSchema(buildVersion())
 	s.SetFieldDefault(1, "pipeline", "threads")
+	s.SetFieldDefault(map[string]any{"none": map[string]any{}}, "metrics")
 	s.SetFieldDefault(false, "http", "enabled")
 	s.SetFieldDefault("127.0.0.1:4195", "http", "address")
 	return s

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"time"
 
+	// A lint rule is parsed when its spec is built, so parse_duration must be registered by then.
+	_ "github.com/redpanda-data/benthos/v4/public/components/pure"
 	"github.com/redpanda-data/benthos/v4/public/service"
 )
 

@@ -21,6 +21,8 @@ import (
 	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/broker"
 )
 
+// The host makes an exporter of this name the default of every config that
+// names none, so it must open no port until it is given one.
 var addressField = broker.Pattern{
 	Name: "address", Form: regexp.MustCompile(`^([^\s/]*:\d{1,5})?$`), Allowed: "a host and port, such as 127.0.0.1:9464, or empty",
 }
@@ -29,13 +31,13 @@ func spec() *service.ConfigSpec {
 	return service.NewConfigSpec().
 		Summary("Serves all metrics at `/metrics` for Prometheus to scrape.").
 		Description("Counters and gauges keep their names. A timer becomes a histogram in seconds, from 10 µs to 42 s, so `output_latency_ns` is `output_latency_seconds`. Characters that Prometheus does not allow in a name become `_`. The Go runtime's and the process's metrics are included.").
-		Field(addressField.Field("Where to listen. This listener serves nothing but the metrics, with no authentication. Empty opens none: the metrics are also on the host's HTTP server, if that is on.").
-			Default("127.0.0.1:9464").Example("0.0.0.0:9464")).
+		Field(addressField.Field("Where to listen. This listener serves nothing but the metrics, with no authentication. Without one they are only on the host's HTTP server, if that is on.").
+			Default("").Example("127.0.0.1:9464")).
 		Example("Metrics without the host's server", "Scrape http://127.0.0.1:9464/metrics.", `
 http:
   enabled: false
 metrics:
-  prometheus: {}
+  prometheus: { address: "127.0.0.1:9464" }
 `)
 }
 
@@ -59,6 +61,7 @@ func newExporter(conf *service.ParsedConfig, log *service.Logger) (service.Metri
 	registry.MustRegister(e.families, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	e.handler = promhttp.HandlerFor(registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError, ErrorLog: scrapeLog{log}})
 	if address == "" {
+		log.Info("The prometheus exporter has no address, so only the host's HTTP server can serve its metrics")
 		return e, nil
 	}
 

@@ -70,7 +70,7 @@ output: {drop: {}}`))
 }
 
 func TestNoMetricSpoilsTheOthers(t *testing.T) {
-	conf, err := spec().ParseYAML(`address: ""`, nil)
+	conf, err := spec().ParseYAML("{}", nil)
 	bt.Must(t, err)
 	e, err := newExporter(conf, service.MockResources().Logger())
 	bt.Must(t, err)
