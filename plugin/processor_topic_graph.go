@@ -2,7 +2,6 @@ package plugin
 
 import (
 	"context"
-	"io"
 	"slices"
 	"sync"
 
@@ -21,9 +20,9 @@ func topicGraphSpec() *service.ConfigSpec {
 		Description(topicGraphDescription).
 		Fields(slices.Concat(
 			textFields(), identityFields(), []*service.ConfigField{targetField(topicPrefix)}, topicReaderFields(),
-			stateFields(defaultModelName), tuningFields(), languageFields(), modelFields(),
+			stateFields(defaultModelName), tuningFields(), languageFields(), routeFields(), modelFields(), replicaFields(),
 		)...).
-		LintRule("root = match { "+textLint+" }").
+		LintRule("root = match { "+textLint+replicaLint+" }").
 		Example("Tag tickets", "Writes each ticket's topic into it.", `
 input:
   file: { paths: [tickets.jsonl], scanner: { records: {} } }
@@ -73,7 +72,8 @@ preset and language, and the other settings come from the last one built that se
 | topic_routed, topic_events | Messages by route; events by type. |
 | topic_resets, topic_redeliveries | Nodes reset; messages that were given their first tags again. |
 | topic_nodes, topic_lexicon_words, topic_partitions | The size of the model. |
-| topic_snapshot_age_seconds | The age of the last snapshot. |
+| topic_snapshot_age_seconds | The age of the last snapshot saved; on a follower, the time since the learner last vouched for its snapshot. |
+| topic_revision | Rises with every change. A follower has that of its snapshot. |
 `
 
 func init() {
@@ -86,13 +86,10 @@ func init() {
 type topicGraph struct {
 	reader   *topicReader
 	target   target
-	lease    *lease[*model.Model]
+	model    *topicModel
 	counters topicCounters
 	failures failures
 	batches  sync.Pool // of *topicBatch
-
-	// settle runs before the first batch; see configure.
-	settle func() error
 }
 
 // A topicBatch is the memory that one batch passes through.
@@ -114,60 +111,13 @@ func newTopicGraph(conf *service.ParsedConfig, res *service.Resources) (p *topic
 	if p.target, err = parseTarget(conf, topicPrefix); err != nil {
 		return nil, err
 	}
-	settings, defaults, err := parseSettings(conf)
-	if err != nil {
+	if p.model, err = newTopicModel(conf, res, p.reader.text); err != nil {
 		return nil, err
 	}
-	p.lease, err = newLease(conf, res, defaultModelName, func(dir string) (*model.Model, error) {
-		return openModel(dir, settings, res.Logger())
-	})
-	if err != nil {
-		return nil, err
-	}
-	m := p.lease.value
-	if err = p.configure(m, settings, !settings.Equal(defaults)); err == nil {
-		err = p.lease.serve("gauges", func() (io.Closer, error) { return reportGauges(m, res.Metrics()), nil })
-	}
-	if err != nil {
-		p.lease.Close()
-		return nil, err
+	if conf.Contains(fieldFollow) {
+		p.reader.learn, p.reader.learnCheck = false, nil
 	}
 	return p, nil
-}
-
-func openModel(dir string, settings model.Settings, log *service.Logger) (*model.Model, error) {
-	if dir == "" {
-		return model.New(settings)
-	}
-	m, err := model.Open(dir, settings, log)
-	if err != nil {
-		return nil, err
-	}
-	if m.Created() {
-		log.Infof("Topic state in %s: created", dir)
-	} else {
-		log.Infof("Topic state in %s: loaded %d topics", dir, m.Stats().Topics)
-	}
-	return m, nil
-}
-
-// configure puts stated settings in force at once. A processor that states none may share the
-// model with one that does and is yet to be built, so its defaults wait for its first batch.
-func (p *topicGraph) configure(m *model.Model, settings model.Settings, stated bool) error {
-	p.settle = sync.OnceValue(func() (err error) {
-		if stated || p.lease.stated() {
-			return nil
-		}
-		if useErr := p.lease.use(func(m *model.Model) { err = m.Configure(settings) }); useErr != nil {
-			return useErr
-		}
-		return err
-	})
-	if !stated {
-		return m.Admit(settings)
-	}
-	p.lease.state()
-	return m.Configure(settings)
 }
 
 func (p *topicGraph) ProcessBatch(_ context.Context, batch service.MessageBatch) ([]service.MessageBatch, error) {
@@ -175,15 +125,9 @@ func (p *topicGraph) ProcessBatch(_ context.Context, batch service.MessageBatch)
 	defer p.batches.Put(b)
 	p.read(b, batch)
 
-	err := p.settle()
-	if err == nil {
-		err = p.lease.use(func(m *model.Model) { m.Tag(b.messages, b.results) })
-	}
+	p.model.tag(b.messages, b.results)
 	for i, m := range b.sources {
 		result := &b.results[i]
-		if err != nil {
-			result.Err = err
-		}
 		if result.Err == nil {
 			result.Err = p.target.write(m, b.maker.make(&result.Tags, p.reader.alternatives > 0))
 		}
@@ -216,6 +160,6 @@ func (p *topicGraph) read(b *topicBatch, batch service.MessageBatch) {
 }
 
 func (p *topicGraph) Close(context.Context) error {
-	p.lease.Close()
+	p.model.lease.Close()
 	return nil
 }

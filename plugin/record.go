@@ -3,7 +3,6 @@ package plugin
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -56,7 +55,7 @@ func (r *record) open(m *service.Message) error {
 		return nil
 	}
 	if !gjson.ValidBytes(body) {
-		return errors.Join(errors.New("the message opens like a JSON object but is not valid JSON"), json.Unmarshal(body, new(json.RawMessage)))
+		return fmt.Errorf("the message opens like an object but is not valid JSON: %w", json.Unmarshal(body, new(json.RawMessage)))
 	}
 	r.isObject = true
 	gjson.ParseBytes(body).ForEach(func(key, value gjson.Result) bool {

@@ -68,10 +68,7 @@ type slot[T resident] struct {
 // in the resources of their config, under a memoryKey.
 var storedSlots sync.Map
 
-type (
-	memoryKey  string
-	unnamedKey struct{ name, dir string }
-)
+type memoryKey string
 
 // A lease is a processor's hold on a slot. It can be used again after Close.
 type lease[T resident] struct {
@@ -86,39 +83,53 @@ type lease[T resident] struct {
 	closed func()
 }
 
+// A home is where a processor's model lives.
+type home struct {
+	name    string
+	dir     string // absolute, or "" for memory
+	unnamed bool
+}
+
+func parseHome(conf *service.ParsedConfig, res *service.Resources, defaultName string) (h home, err error) {
+	h.name = res.Label()
+	if err := optional(conf.FieldString, conf, &h.name, fieldName); err != nil {
+		return h, err
+	}
+	h.unnamed = h.name == ""
+	if h.name = cmp.Or(h.name, defaultName); !regexp.MustCompile(namePattern).MatchString(h.name) {
+		return h, fmt.Errorf("name is %q; %s", h.name, nameRule)
+	}
+	stateDir, err := conf.FieldString(fieldStateDir)
+	if err == nil && stateDir != "" && !isolated.Load() {
+		h.dir, err = filepath.Abs(filepath.Join(stateDir, h.name))
+	}
+	return h, err
+}
+
 // newLease finds the slot that conf names and holds it. If the slot is empty, open fills it from
 // a directory, or from nothing if that is "".
 func newLease[T resident](conf *service.ParsedConfig, res *service.Resources, defaultName string, open func(dir string) (T, error)) (*lease[T], error) {
-	name := res.Label()
-	if err := optional(conf.FieldString, conf, &name, fieldName); err != nil {
-		return nil, err
-	}
-	unnamed := name == ""
-	if name = cmp.Or(name, defaultName); !regexp.MustCompile(namePattern).MatchString(name) {
-		return nil, fmt.Errorf("name is %q; %s", name, nameRule)
-	}
-	dir, err := conf.FieldString(fieldStateDir)
+	h, err := parseHome(conf, res, defaultName)
 	if err != nil {
 		return nil, err
 	}
+	return leaseAt(h, res, open)
+}
 
+func leaseAt[T resident](h home, res *service.Resources, open func(dir string) (T, error)) (*lease[T], error) {
 	var found any
-	if dir == "" || isolated.Load() {
-		dir = ""
-		found, _ = res.GetOrSetGeneric(memoryKey(name), &slot[T]{})
+	if h.dir == "" {
+		found, _ = res.GetOrSetGeneric(memoryKey(h.name), &slot[T]{})
 	} else {
-		if dir, err = filepath.Abs(filepath.Join(dir, name)); err != nil {
-			return nil, err
-		}
-		found, _ = storedSlots.LoadOrStore(dir, &slot[T]{dir: dir})
+		found, _ = storedSlots.LoadOrStore(h.dir, &slot[T]{dir: h.dir})
 	}
 	s, ok := found.(*slot[T])
 	if !ok {
-		return nil, fmt.Errorf("name is %q, which another kind of processor has", name)
+		return nil, fmt.Errorf("name is %q, which another kind of processor has", h.name)
 	}
 	l := &lease[T]{slot: s, open: open, log: res.Logger()}
-	if unnamed {
-		claim, _ := res.GetOrSetGeneric(unnamedKey{name, dir}, &unnamedClaim[T]{})
+	if h.unnamed {
+		claim, _ := res.GetOrSetGeneric(h, &unnamedClaim[T]{})
 		if !claim.(*unnamedClaim[T]).take(l) {
 			return nil, errors.New("two processors have no name, and would share a model by accident; give each its own name, or both the same one")
 		}

@@ -26,9 +26,8 @@ func textFields() []*service.ConfigField {
 				"Letter case is ignored and missing ones are skipped, but an object with none of them is an error on that message. " +
 				"A `subject`, `title` or `summary` is the message's title. " +
 				"Only a body that opens with `{\"` is read as JSON; any other is the text itself. " +
-				"The default is `[" + strings.Join(defaultTextFields, ", ") + "]`.").
+				"Unset or empty, it is `[" + strings.Join(defaultTextFields, ", ") + "]`.").
 			Example([]string{"subject", "comments.body"}).
-			LintRule(`root = if this.type() == "array" && this.length() == 0 { ["` + errNoFields.Error() + `"] }`).
 			Optional(),
 		service.NewBloblangField(fieldTextMapping).
 			Description("A mapping that gives the text, in place of `fields`.").
@@ -37,10 +36,7 @@ func textFields() []*service.ConfigField {
 	}
 }
 
-var (
-	errNoFields    = errors.New("fields is empty; it must name at least one field")
-	errFieldsTwice = errors.New("fields and text_mapping are both set; set only one")
-)
+var errFieldsTwice = errors.New("fields and text_mapping are both set; set only one")
 
 // textLint is a case for the match of a spec's lint rule.
 var textLint = `this.exists("fields") && this.exists("text_mapping") => ["` + errFieldsTwice.Error() + `"],`

@@ -55,8 +55,10 @@ func (c topicCounters) count(results []model.Result) {
 func reportGauges(m *model.Model, metrics *service.Metrics) io.Closer {
 	nodes, words := metrics.NewGauge("topic_nodes"), metrics.NewGauge("topic_lexicon_words")
 	partitions, age := metrics.NewGauge("topic_partitions"), metrics.NewGauge("topic_snapshot_age_seconds")
+	revision := metrics.NewGauge("topic_revision")
 	return every(time.Second, func() {
 		stats := m.Stats()
+		revision.Set(int64(stats.Revision))
 		nodes.Set(int64(stats.Topics))
 		words.Set(int64(stats.Words))
 		partitions.Set(int64(stats.Partitions))

@@ -75,6 +75,8 @@ func parseSettings(conf *service.ParsedConfig) (s, defaults model.Settings, err 
 		parseTuning(conf, &s.Tuning),
 		parseLanguage(conf, &s.Language, &s.StopWords, &s.Mask),
 		optional(conf.FieldString, conf, &s.WordVectors, fieldWordVectors),
+		optional(conf.FieldFloat, conf, &s.MinRouteConfidence, fieldMinRouteConfidence),
+		optional(conf.FieldString, conf, &s.FallbackRoute, fieldFallbackRoute),
 		optional(conf.FieldBool, conf, &s.Titles, fieldKeepTitles),
 		optional(conf.FieldInt, conf, &s.MinEventSize, fieldMinEventSize),
 		optional(conf.FieldInt, conf, &s.MaxIDs, fieldMaxIDs),

@@ -93,6 +93,8 @@ func (op *editOp) check(s *state) error {
 		return refusef("both ids stand for topic %v", op.Topic)
 	case op.pins() && !t.Pinned && p.pins()+1 >= s.settings.Tuning.MaxNodes:
 		return refusef("max_nodes is %d, and one node must stay unpinned", s.settings.Tuning.MaxNodes)
+	case op.Action == Send && op.Text != "" && !s.isRoute(op.Text):
+		return refusef("%v", s.checkRoute(op.Text))
 	case op.Action >= actions:
 		return refusef("action %d is unknown", op.Action)
 	}

@@ -19,6 +19,8 @@ type erased map[uint64]bool
 
 func (e erased) has(stem string) bool { return e[xxh3.HashString(stem)] }
 
+func (e erased) hasToken(t text.Token) bool { return e.has(t.Stem) }
+
 // Erase removes each word of words, in all its inflections, from every partition and every
 // stored file, and keeps it out from then on.
 func (m *Model) Erase(words string) error {
@@ -92,7 +94,7 @@ func (e erased) filter(w *worker, in *input) {
 	if len(e) == 0 {
 		return
 	}
-	in.doc.Tokens = slices.DeleteFunc(in.doc.Tokens, func(t text.Token) bool { return e.has(t.Stem) })
+	in.doc.Tokens = slices.DeleteFunc(in.doc.Tokens, e.hasToken)
 	in.doc.Terms = slices.DeleteFunc(in.doc.Terms, func(t text.Term) bool { return e.has(t.Stem) })
 	in.message.Terms = in.doc.Terms
 	if w.sifter == nil {
@@ -120,6 +122,7 @@ func (op *eraseOp) apply(s *state) {
 		}
 		*label = clean[*label]
 	}
+	s.routing.EraseWhere(s.erased.has)
 	for _, p := range s.partitions {
 		p.erase(f, scrub)
 	}

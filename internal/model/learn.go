@@ -19,6 +19,10 @@ type learnOp struct {
 	reporter     uint64
 	weight       float64
 	alternatives int
+
+	// The outcome of the classifier, which needs the words in order. Those are not stored.
+	route      string
+	confidence float64
 }
 
 // outcomes gives the decisions of learning a message: read from a record if there is one,
@@ -79,7 +83,8 @@ func (s *state) learn(op *learnOp, o outcomes) Tags {
 	if len(op.message.Terms) > 0 {
 		tags = p.learn(op, o, s.settings.MinEventSize)
 	}
-	p.count(op, tags)
+	s.setRoute(&tags, op)
+	p.count(op, tags, tags.Route == s.settings.FallbackRoute)
 	s.deliveries.add(op.key, tags)
 	return tags
 }
@@ -123,13 +128,16 @@ func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
 }
 
 // count adds a learned message to the timeline.
-func (p *partition) count(op *learnOp, tags Tags) {
+func (p *partition) count(op *learnOp, tags Tags, fallback bool) {
 	messages := trend.Period{Start: op.time, End: op.time, Messages: op.weight}
 	switch tags.Status {
 	case Started:
 		messages.New = op.weight
 	case Empty:
 		messages.Empty = op.weight
+	}
+	if fallback {
+		messages.Fallback = op.weight
 	}
 	period := p.timeline.Add(messages, p.allSeries)
 	if tags.Label == nil {
@@ -162,6 +170,9 @@ func (op *learnOp) encode(w *wire.Writer) {
 		w.Float(op.weight)
 	}
 	w.Count(op.alternatives)
+	if w.Text(op.route); op.route != "" {
+		w.Float(op.confidence)
+	}
 }
 
 func decodeLearnOp(r *wire.Reader) learnOp {
@@ -178,6 +189,9 @@ func decodeLearnOp(r *wire.Reader) learnOp {
 		op.weight = r.Float()
 	}
 	op.alternatives = r.Below(MaxAlternatives + 1)
+	if op.route = r.Text(); op.route != "" {
+		op.confidence = r.Float()
+	}
 	return op
 }
 

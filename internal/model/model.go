@@ -26,6 +26,9 @@ type Model struct {
 	// torn is true while the state is being changed. It stays so after a panic, which keeps
 	// half a change from being saved.
 	torn bool
+	// A follower changes only by adopting snapshots; confirmed is when its own was last known to be current.
+	follower  bool
+	confirmed time.Time
 
 	analysis atomic.Pointer[analysis]
 }
@@ -47,8 +50,11 @@ func Open(dir string, initial Settings, log store.Logger) (*Model, error) {
 	if err := initial.Check(); err != nil {
 		return nil, err
 	}
-	m := &Model{state: newState(initial)}
-	var err error
+	return open(dir, newState(initial), log)
+}
+
+func open(dir string, initial *state, log store.Logger) (m *Model, err error) {
+	m = &Model{state: initial}
 	if m.store, err = store.Open(dir, stored{m}, &m.mu, log); err != nil {
 		return nil, fmt.Errorf("cannot open the model in %s: %w", dir, err)
 	}
@@ -97,6 +103,9 @@ func (m *Model) change(operations func(*state, journal) error) error {
 	if m.torn {
 		return errTorn
 	}
+	if m.follower {
+		return refusef("this model follows a learner, which is the one to change")
+	}
 	j := journal{m.store}
 	if err := j.flush(); err != nil {
 		return err
@@ -129,14 +138,14 @@ func (m *Model) view(read func(*state) error) error {
 type Stats struct {
 	Partitions, Topics, Words int
 	Revision                  uint64    // rises with every change
-	SavedAt                   time.Time // zero for a model in memory only
+	SavedAt                   time.Time // of the last snapshot saved or followed; zero if there is none
 }
 
 // Stats returns the model's size.
 func (m *Model) Stats() Stats {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	stats := Stats{Partitions: len(m.state.partitions), Revision: m.state.revision}
+	stats := Stats{Partitions: len(m.state.partitions), Revision: m.state.revision, SavedAt: m.confirmed}
 	for _, p := range m.state.partitions {
 		stats.Topics += p.graph.Len()
 		stats.Words += p.graph.Words()

@@ -13,6 +13,8 @@ const (
 	opSettings
 	opEdit
 	opErase
+	opRoutes
+	opTeach
 	opCodes
 )
 
@@ -48,6 +50,12 @@ func (j journal) flush() error {
 	return j.store.Flush()
 }
 
+func (j journal) charge(bytes int64) {
+	if j.store != nil {
+		j.store.Charge(bytes)
+	}
+}
+
 // run applies an op and records it.
 func (j journal) run(s *state, o op) {
 	s.revision++
@@ -68,6 +76,10 @@ func (s *state) replay(r *wire.Reader) {
 		o = &settingsOp{}
 	case opEdit:
 		o = &editOp{}
+	case opRoutes:
+		o = &routesOp{}
+	case opTeach:
+		o = &teachOp{}
 	case opErase:
 		o, s.erasedInJournal = &eraseOp{}, true
 	}

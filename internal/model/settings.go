@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/benthos-topics/benthos-topics/internal/graph"
+	"github.com/benthos-topics/benthos-topics/internal/route"
 	"github.com/benthos-topics/benthos-topics/internal/text"
 	"github.com/benthos-topics/benthos-topics/internal/trend"
 	"github.com/benthos-topics/benthos-topics/internal/wire"
@@ -20,6 +21,11 @@ type Settings struct {
 	Mask        bool
 	WordVectors string // the path of a file, or ""
 
+	// Routes are not stored as settings, but as the classifier that is trained on them.
+	Routes             []Route
+	MinRouteConfidence float64
+	FallbackRoute      string
+
 	Titles        bool // keep the titles of each node's last messages
 	MinEventSize  int
 	MaxIDs        int
@@ -28,6 +34,7 @@ type Settings struct {
 
 // The ranges of the model's own numeric settings.
 var (
+	ConfidenceRange    = graph.Range{Min: 0, Max: 1}
 	MinEventSizeRange  = graph.Range{Min: 2, Max: trend.MaxReporters}
 	MaxIDsRange        = graph.Range{Min: 1, Max: 100_000_000}
 	MaxPartitionsRange = graph.Range{Min: 1, Max: 1_000_000}
@@ -36,7 +43,10 @@ var (
 // Defaults returns the settings of a preset.
 func Defaults(preset string) (Settings, error) {
 	tuning, err := graph.Preset(preset)
-	s := Settings{Tuning: tuning, Language: "english", Mask: true, Titles: true, MinEventSize: 5, MaxIDs: 100_000, MaxPartitions: 10_000}
+	s := Settings{
+		Tuning: tuning, Language: "english", Mask: true, MinRouteConfidence: route.DefaultMinConfidence, FallbackRoute: "fallback",
+		Titles: true, MinEventSize: 5, MaxIDs: 100_000, MaxPartitions: 10_000,
+	}
 	if tuning.Style() == text.Log {
 		s.Language = "none"
 	}
@@ -50,7 +60,11 @@ func (s Settings) textOptions() text.Options {
 // Check returns an error that names each bad setting, its value and what is allowed.
 func (s Settings) Check() error {
 	_, err := text.NewAnalyzer(s.textOptions())
+	if s.FallbackRoute == "" || checkName(s.FallbackRoute) != nil {
+		err = errors.Join(err, fmt.Errorf("fallback_route is %.60q; it must be one line of 1 to %d bytes", s.FallbackRoute, MaxNameBytes))
+	}
 	return errors.Join(err, s.Tuning.Check(),
+		ConfidenceRange.Check("min_route_confidence", s.MinRouteConfidence),
 		MinEventSizeRange.Check("min_event_size", float64(s.MinEventSize)),
 		MaxIDsRange.Check("max_ids", float64(s.MaxIDs)),
 		MaxPartitionsRange.Check("max_partitions", float64(s.MaxPartitions)))
@@ -79,12 +93,26 @@ func (m *Model) Configure(s Settings) error {
 	if err := errors.Join(s.Check(), m.Admit(s)); err != nil {
 		return err
 	}
+	configured := s.Routes
+	s.Routes = nil
 	next, err := newAnalysis(s)
+	if err != nil {
+		return err
+	}
+	w, err := next.borrow()
+	if err != nil {
+		return err
+	}
+	defer w.release()
+	routes, err := w.readRoutes(configured)
 	if err != nil {
 		return err
 	}
 	return m.commit(func(st *state, j journal) error {
 		if err := st.admit(s, next); err != nil {
+			return err
+		}
+		if err := st.configureRoutes(j, routes); err != nil {
 			return err
 		}
 		m.analysis.Store(next)
@@ -113,7 +141,7 @@ func (st *state) checkPins(maxNodes int) error {
 	return nil
 }
 
-// Equal reports whether two sets of settings are the same.
+// Equal reports whether two sets of settings are the same, their routes apart.
 func (s Settings) Equal(other Settings) bool {
 	var a, b wire.Writer
 	s.encode(&a)
@@ -127,6 +155,8 @@ func (s Settings) encode(w *wire.Writer) {
 	w.Texts(s.StopWords)
 	w.Bool(s.Mask)
 	w.Text(s.WordVectors)
+	w.Float(s.MinRouteConfidence)
+	w.Text(s.FallbackRoute)
 	w.Bool(s.Titles)
 	w.Count(s.MinEventSize)
 	w.Count(s.MaxIDs)
@@ -136,6 +166,7 @@ func (s Settings) encode(w *wire.Writer) {
 func decodeSettings(r *wire.Reader) Settings {
 	s := Settings{
 		Tuning: graph.DecodeTuning(r), Language: r.Text(), StopWords: r.Texts(), Mask: r.Bool(), WordVectors: r.Text(),
+		MinRouteConfidence: r.Float(), FallbackRoute: r.Text(),
 		Titles: r.Bool(), MinEventSize: int(r.Uint()), MaxIDs: int(r.Uint()), MaxPartitions: int(r.Uint()),
 	}
 	if err := s.Check(); err != nil {

@@ -5,9 +5,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
 	"github.com/benthos-topics/benthos-topics/internal/ring"
+	"github.com/benthos-topics/benthos-topics/internal/route"
 	"github.com/benthos-topics/benthos-topics/internal/store"
 	"github.com/benthos-topics/benthos-topics/internal/trend"
 	"github.com/benthos-topics/benthos-topics/internal/wire"
@@ -17,7 +20,7 @@ import (
 type stored struct{ *Model }
 
 func (m stored) Restore(snapshot store.Snapshot) (err error) {
-	m.state, err = restore(snapshot)
+	m.state, err = restore(snapshot, routing{})
 	return err
 }
 
@@ -31,52 +34,20 @@ func (m stored) Capture() (func() store.Snapshot, error) {
 	return func() store.Snapshot { return store.Encode(captured, sections) }, nil
 }
 
-// Export returns the model as a snapshot for [Model.Adopt], and its revision. The snapshot leaves
-// out the nodes' histories and the ids of messages.
-func (m *Model) Export() (snapshot []byte, revision uint64, err error) {
-	var captured *image
-	if err := m.view(func(s *state) error { captured = s.capture(false); return nil }); err != nil {
-		return nil, 0, err
-	}
-	return store.Encode(captured, sections).Marshal(), captured.revision, nil
-}
-
-// Adopt replaces a model in memory, settings and all, with an exported one. Tagging pauses only for the swap.
-func (m *Model) Adopt(exported []byte) error {
-	if m.store != nil {
-		return errors.New("a stored model cannot be replaced")
-	}
-	snapshot, err := store.Unmarshal(exported)
-	if err != nil {
-		return err
-	}
-	next, err := restore(snapshot)
-	if err != nil {
-		return err
-	}
-	a := m.analysis.Load()
-	if a == nil || !a.settings.Equal(next.settings) {
-		if a, err = newAnalysis(next.settings); err != nil {
-			return err
-		}
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.state = next
-	m.analysis.Store(a)
-	return nil
-}
-
 // An image is a state on its way to or from a snapshot.
 type image struct {
 	state
 	order  []*partition         // by key
 	graphs []func(*wire.Writer) // of a captured state, in the same order
+	routes *route.Snapshot
+	// previous is the routing of the state that this one replaces, if the two may share it.
+	previous routing
 }
 
 // capture copies what the sections read. Labels, extras and keywords never change, and are shared.
 func (s *state) capture(whole bool) *image {
 	im := &image{state: state{settings: s.settings, revision: s.revision, dimension: s.dimension, erased: maps.Clone(s.erased)}}
+	im.routes = s.routing.Snapshot()
 	for _, key := range slices.Sorted(maps.Keys(s.partitions)) {
 		p := s.partitions[key]
 		c := &partition{
@@ -98,11 +69,11 @@ func (s *state) capture(whole bool) *image {
 	return im
 }
 
-func restore(snapshot store.Snapshot) (*state, error) {
+func restore(snapshot store.Snapshot, previous routing) (*state, error) {
 	if !slices.ContainsFunc(snapshot, func(s store.Section) bool { return s.Name == sections[0].Name }) {
 		return nil, errors.New("it is not the snapshot of a topic graph")
 	}
-	im := &image{}
+	im := &image{previous: previous}
 	if err := store.Decode(im, sections, snapshot); err != nil {
 		return nil, err
 	}
@@ -124,6 +95,7 @@ var sections = []store.Codec[*image]{
 	eachPartition("history", 1,
 		func(p *partition, w *wire.Writer) { p.history.Encode(w) },
 		func(p *partition, r *wire.Reader) { p.history = history.Decode(r) }),
+	{Name: "routes", Version: 1, Encode: (*image).encodeRoutes, Decode: (*image).decodeRoutes},
 	{Name: "deliveries", Version: 1, Encode: (*image).encodeDeliveries, Decode: (*image).decodeDeliveries},
 }
 
@@ -211,6 +183,23 @@ func (p *partition) encodeTrends(w *wire.Writer) {
 
 func (p *partition) decodeTrends(r *wire.Reader) {
 	p.traffic, p.timeline, p.events = r.Float(), trend.DecodeTimeline(r), ring.Decode(r, keptEvents, (&labelTable{}).decodeEvent)
+}
+
+func (im *image) encodeRoutes(w *wire.Writer) { w.Bytes(im.routes.Encode()) }
+
+// decodeRoutes spares a follower the work while the routes stay the same.
+func (im *image) decodeRoutes(r *wire.Reader) {
+	data := r.Bytes()
+	if im.routing = im.previous; im.previous.Router != nil && xxh3.Hash128(data) == im.previous.digest {
+		return
+	}
+	router, err := route.Decode(data)
+	if err != nil {
+		r.Failf("%w", err)
+		return
+	}
+	im.routing = newRouting(router)
+	im.routing.digest = xxh3.Hash128(data)
 }
 
 func (im *image) encodeDeliveries(w *wire.Writer) {

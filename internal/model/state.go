@@ -3,6 +3,8 @@ package model
 import (
 	"fmt"
 	"strings"
+
+	"github.com/benthos-topics/benthos-topics/internal/route"
 )
 
 // state is all that a model knows. Only operations change it.
@@ -13,12 +15,17 @@ type state struct {
 	partitions map[string]*partition
 	deliveries deliveries
 	erased     erased
+	routing    routing
 
 	erasedInJournal bool
 }
 
 func newState(s Settings) *state {
-	return &state{settings: s, partitions: map[string]*partition{}, deliveries: newDeliveries(s.MaxIDs), erased: erased{}}
+	s.Routes = nil // see Settings
+	return &state{
+		settings: s, partitions: map[string]*partition{}, deliveries: newDeliveries(s.MaxIDs), erased: erased{},
+		routing: newRouting(route.New()),
+	}
 }
 
 // partition returns the partition of a key, making it if it is new.

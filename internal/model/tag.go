@@ -36,7 +36,7 @@ func (w *worker) tag(s *state, j journal, results []Result) error {
 }
 
 func (w *worker) tagOne(s *state, j journal, in *input) Result {
-	if tags, known := s.deliveries.find(in.key); known {
+	if tags, known := s.deliveries.find(in.feedback); known {
 		return Result{Tags: tags, Redelivered: true}
 	}
 	if err := s.checkDimension(len(in.message.Vector)); err != nil {
@@ -45,11 +45,18 @@ func (w *worker) tagOne(s *state, j journal, in *input) Result {
 	s.erased.filter(w, in)
 	p := s.partitions[in.Partition]
 	if !in.Learn {
-		return Result{Tags: p.match(in, &w.scratch)}
+		tags := p.match(in, &w.scratch)
+		w.classify(s, in)
+		s.setRoute(&tags, &in.learnOp)
+		return Result{Tags: tags}
 	}
 	if p == nil && len(s.partitions) >= s.settings.MaxPartitions {
 		return Result{Err: fmt.Errorf("the model has %d partitions, and max_partitions allows no more", len(s.partitions))}
 	}
+	if in.Feedback != "" {
+		return w.correct(s, j, in)
+	}
+	w.classify(s, in)
 	return Result{Tags: j.learn(s, &in.learnOp)}
 }
 

@@ -83,7 +83,7 @@ func (m *Model) Overview(key string) (o Overview, err error) {
 	err = m.viewPartition(key, func(s *state, p *partition) error {
 		o = Overview{
 			Partition: key, Messages: p.traffic, Words: p.graph.Words(), Preset: s.settings.Tuning.Preset, Threshold: s.settings.Tuning.Threshold,
-			Routes: []string{}, Topics: make([]TopicView, 0, p.graph.Len()), Themes: []ThemeView{}, Events: []EventView{},
+			Routes: s.allRoutes(), Topics: make([]TopicView, 0, p.graph.Len()), Themes: []ThemeView{}, Events: []EventView{},
 			Periods: append([]trend.Period{}, p.timeline.Periods...),
 		}
 		for node := range p.graph.Topics() {
@@ -174,6 +174,9 @@ func (m *Model) Explain(key, body string) (e Explanation, err error) {
 		e = Explanation{Status: tags.Status.String(), Similarity: tags.Similarity, Route: tags.Route, RouteConfidence: tags.Confidence}
 		if tags.Label != nil {
 			e.Topic, e.TopicWords = new(p.topicView(int(tags.Node))), p.graph.Explain(in.message, int(tags.Node))
+		}
+		if slices.Contains(s.routing.names, in.route) && tags.Route == in.route {
+			e.RouteWords = s.explainRoute(in)
 		}
 		return tags.Err
 	})

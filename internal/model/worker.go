@@ -11,6 +11,7 @@ import (
 
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
+	"github.com/benthos-topics/benthos-topics/internal/route"
 	"github.com/benthos-topics/benthos-topics/internal/text"
 	"github.com/benthos-topics/benthos-topics/internal/vector"
 	"github.com/benthos-topics/benthos-topics/internal/wire"
@@ -35,11 +36,12 @@ type analysis struct {
 // A worker holds all that one goroutine needs to tag a batch without allocating.
 type worker struct {
 	*analysis
-	analyzer *text.Analyzer
-	inputs   []input
-	scratch  graph.Scratch
-	identity wire.Writer
-	sifter   *sifter // made once a word is erased
+	analyzer     *text.Analyzer
+	inputs       []input
+	scratch      graph.Scratch
+	routeScratch route.Scratch
+	identity     wire.Writer
+	sifter       *sifter // made once a word is erased
 }
 
 // An input is a message made ready for the lock.
@@ -48,7 +50,7 @@ type input struct {
 	learnOp
 	doc      text.Document
 	buffer   []float32
-	feedback deliveryKey // the message's key with its feedback
+	feedback deliveryKey // the message's key with its feedback, if it has any
 }
 
 func newAnalysis(s Settings) (a *analysis, err error) {
@@ -70,7 +72,10 @@ func (m *Model) borrow() (*worker, error) {
 		}
 		m.analysis.CompareAndSwap(nil, a)
 	}
-	a := m.analysis.Load()
+	return m.analysis.Load().borrow()
+}
+
+func (a *analysis) borrow() (*worker, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if last := len(a.idle) - 1; last >= 0 {
@@ -148,7 +153,7 @@ func (w *worker) identify(in *input) {
 	id.Bytes(in.Title)
 	id.Bytes(in.Body)
 	in.key = xxh3.Hash128(id.Data)
-	if in.Feedback != "" {
+	if in.feedback = in.key; in.Feedback != "" {
 		id.Text(in.Feedback)
 		in.feedback = xxh3.Hash128(id.Data)
 	}

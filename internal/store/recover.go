@@ -22,6 +22,13 @@ type recovery struct {
 	warnings []string
 }
 
+// Exists reports whether dir holds a snapshot or a journal, sound or not.
+func Exists(dir string) bool {
+	snapshots, _ := generations(dir, snapshotFile) // Open reports a directory that cannot be read
+	journals, _ := generations(dir, journalFile)
+	return len(snapshots)+len(journals) > 0
+}
+
 // Read fills state from dir without locking or changing it, so it works beside a writer.
 // It returns a warning for each damaged file that it passed over.
 func Read(dir string, state State) (warnings []string, err error) {

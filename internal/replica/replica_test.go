@@ -1,0 +1,106 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/benthos-topics/benthos-topics/internal/model"
+)
+
+type mapCache struct {
+	values map[string][]byte
+	down   error
+}
+
+func (c *mapCache) Get(_ context.Context, key string) ([]byte, error) {
+	if value, found := c.values[key]; found || c.down != nil {
+		return value, c.down
+	}
+	return nil, ErrNone
+}
+
+func (c *mapCache) Set(_ context.Context, key string, value []byte) error {
+	if c.down == nil {
+		c.values[key] = value
+	}
+	return c.down
+}
+
+func tag(m *model.Model, body string, learn bool) model.Result {
+	results := make([]model.Result, 1)
+	m.Tag([]model.Message{{Body: []byte(body), Learn: learn}}, results)
+	return results[0]
+}
+
+func setUp(t *testing.T) (*mapCache, Channel, *model.Model, *Follower) {
+	t.Helper()
+	settings, _ := model.Defaults("default")
+	follower := model.NewFollower(settings)
+	settings.Routes = []model.Route{{Name: "post", Examples: []model.Example{{Body: []byte("parcel lost")}}}}
+	learner, err := model.New(settings)
+	if err != nil {
+		t.Fatal(err)
+	}
+	cache := &mapCache{values: map[string][]byte{}}
+	channel := Channel{cache, "m"}
+	return cache, channel, learner, &Follower{Channel: channel, Model: follower}
+}
+
+func TestAFollowerGivesTheLearnersTagsThroughFaults(t *testing.T) {
+	cache, channel, learner, f := setUp(t)
+	publisher, ctx := NewPublisher(channel, learner), t.Context()
+	if err := f.Follow(ctx); !errors.Is(err, ErrNone) {
+		t.Fatalf("an empty cache gives %v", err)
+	}
+	want := tag(learner, "parcel lost", true)
+	if _, err := learner.Edit(model.Edit{Action: model.Rename, Topic: want.Label.ID, Text: "Lost"}); err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(publisher.Publish(ctx), f.Follow(ctx)); err != nil {
+		t.Fatal(err)
+	}
+	tag(learner, "card declined", true)
+	for _, fault := range []func(){
+		func() { cache.down = errors.New("down") },
+		func() { cache.down = nil; _ = publisher.Publish(ctx); cache.values["m"][40] ^= 1 },
+	} {
+		fault()
+		err, got := f.Follow(ctx), tag(f.Model, "parcel lost", false)
+		if err == nil || got.Label == nil || got.Label.ID != want.Label.ID || got.Label.Name() != "Lost" || got.Route != "post" {
+			t.Errorf("got %v and %+v", err, got)
+		}
+	}
+	tag(learner, "card declined", true)
+	if err := errors.Join(publisher.Publish(ctx), f.Follow(ctx)); err != nil || tag(f.Model, "card declined", false).Status != model.Joined {
+		t.Errorf("the follower did not catch up: %v", err)
+	}
+	if err := tag(f.Model, "card stolen", true).Err; !errors.Is(err, model.ErrRefused) {
+		t.Errorf("teaching a follower gives %v", err)
+	}
+}
+
+func TestOnlyTheNewestLearnerPublishes(t *testing.T) {
+	_, channel, first, _ := setUp(t)
+	_, _, stale, _ := setUp(t)
+	old, ctx := NewPublisher(channel, first), t.Context()
+	tag(first, "parcel lost", true)
+	if err := old.Publish(ctx); err != nil {
+		t.Fatal(err)
+	}
+	if err := NewPublisher(channel, stale).Publish(ctx); !errors.Is(err, ErrSuperseded) {
+		t.Errorf("a learner that is behind gets %v", err)
+	}
+	published, _ := channel.Fetch(ctx)
+	successor, err := model.OpenFrom("", published, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := NewPublisher(channel, successor).Publish(ctx); err != nil || tag(successor, "parcel lost", true).Status != model.Joined {
+		t.Fatalf("a successor gets %v", err)
+	}
+	tag(first, "card declined", true)
+	if err := old.Publish(ctx); !errors.Is(err, ErrSuperseded) {
+		t.Errorf("a replaced learner gets %v", err)
+	}
+}
