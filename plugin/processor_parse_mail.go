@@ -30,8 +30,8 @@ func parseMailSpec() *service.ConfigSpec {
 - `+"`attachments`"+`: a list of file names.
 - `+"`automatic`"+`: true for an auto-reply, a bounce or a receipt. The metadata `+"`%s`"+` says the same, and `+"`topic_graph`"+` does not learn such mail.
 
-A message that is not mail, or that passes a limit, keeps its bytes and gets an error that names the cause. The limits are %d MiB as sent, %d MiB of text, %d MiB of headers, %d parts and %d levels of nesting. A message that already has an error passes unchanged.`,
-			metaAutomatic, mail.MaxSize>>20, mail.MaxTextSize>>20, mail.MaxHeaderSize>>20, mail.MaxParts, mail.MaxDepth)).
+A message that is not mail, or that passes a limit, keeps its bytes and gets an error that names the cause. The limits are %d MiB as sent, %d MiB for one text part with its markup, %d MiB of text, %d MiB of headers, %d parts and %d levels of nesting. A message that already has an error passes unchanged.`,
+			metaAutomatic, mail.MaxSize>>20, mail.MaxTextPart>>20, mail.MaxTextSize>>20, mail.MaxHeaderSize>>20, mail.MaxParts, mail.MaxDepth)).
 		Field(service.NewObjectField("").Default(map[string]any{})).
 		Example("Read a Maildir", "Each file is one message.", `
 input:

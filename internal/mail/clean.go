@@ -3,6 +3,7 @@ package mail
 import (
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // clean returns what the sender wrote or forwarded. It cuts the text into
@@ -56,7 +57,7 @@ type cleaner struct {
 func (c *cleaner) keep(passage []string) {
 	gap := "\n\n"
 	for _, line := range withoutSignature(withoutFooters(withoutBanner(passage))) {
-		if line = strings.TrimRight(line, " \t\r"); isBlank(line) {
+		if line = strings.TrimRightFunc(line, unicode.IsSpace); line == "" {
 			gap = "\n\n"
 			continue
 		}
@@ -176,7 +177,7 @@ func headerBlockLength(lines []string, minFields int) int {
 	length, fields, hasSender := 0, 0, false
 	for i, line := range lines[:min(len(lines), maxLines)] {
 		label := labelOf(line)
-		if senderLabels[label] && !hasSender || otherLabels[label] {
+		if label != "" && (senderLabels[label] && !hasSender || otherLabels[label]) {
 			length, fields, hasSender = i+1, fields+1, hasSender || senderLabels[label]
 			continue
 		}
@@ -245,7 +246,7 @@ func withoutAttribution(passage []string) []string {
 }
 
 func isQuoted(line string) bool {
-	return strings.HasPrefix(strings.TrimLeft(line, " \t"), ">")
+	return strings.HasPrefix(strings.TrimSpace(line), ">")
 }
 
 func startsWithQuote(lines []string) bool {

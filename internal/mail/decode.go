@@ -29,8 +29,11 @@ func release(buffer *bytes.Buffer) {
 func readDecoded(header textproto.Header, body io.Reader, label string) (string, error) {
 	sent := buffers.Get().(*bytes.Buffer)
 	defer release(sent)
-	if _, err := sent.ReadFrom(body); err != nil && !endsEarly(err) {
+	if _, err := sent.ReadFrom(io.LimitReader(body, MaxTextPart+1)); err != nil && !endsEarly(err) {
 		return "", fmt.Errorf("reading the text: %w", err)
+	}
+	if sent.Len() > MaxTextPart {
+		return "", ErrPartTooLarge
 	}
 	var encoded io.Reader
 	var footer []byte

@@ -19,6 +19,7 @@ func htmlToText(source string) string {
 		hidden, quote element
 		preformatted  bool
 	)
+	out.text = make([]byte, 0, len(source)/2)
 	tokens := html.NewTokenizer(strings.NewReader(source))
 	for {
 		switch kind := tokens.Next(); kind {

@@ -24,6 +24,7 @@ import (
 const (
 	MaxSize       = 150 << 20 // bytes as sent; Microsoft 365 allows no more
 	MaxTextSize   = 8 << 20   // bytes of decoded text, markup not counted
+	MaxTextPart   = 32 << 20  // bytes of one text part as sent, with its markup and encoding
 	MaxHeaderSize = 1 << 20   // bytes in the headers of all parts together
 	MaxDepth      = 32        // multiparts and attached messages inside each other
 	MaxParts      = 1000
@@ -33,6 +34,7 @@ const (
 var (
 	ErrTooLarge       = fmt.Errorf("the message is larger than the limit of %d MiB", MaxSize>>20)
 	ErrTextTooLarge   = fmt.Errorf("the message has more text than the limit of %d MiB", MaxTextSize>>20)
+	ErrPartTooLarge   = fmt.Errorf("a text part of the message is larger than the limit of %d MiB", MaxTextPart>>20)
 	ErrHeaderTooLarge = fmt.Errorf("the message's headers are larger than the limit of %d MiB", MaxHeaderSize>>20)
 	ErrTooDeep        = fmt.Errorf("the message's parts are nested deeper than the limit of %d", MaxDepth)
 	ErrTooManyParts   = fmt.Errorf("the message has more parts than the limit of %d", MaxParts)

@@ -144,6 +144,7 @@ func TestRefusals(t *testing.T) {
 		{fields + fields, ErrHeaderTooLarge},
 		{"Subject: s\n" + multipart("mixed", "a", fields+"\nx", fields+"\nx"), ErrHeaderTooLarge},
 		{"Subject: s\n\n" + strings.Repeat("x", MaxTextSize+1), ErrTextTooLarge},
+		{"Subject: s\nContent-Type: text/html\n\n" + strings.Repeat(" ", MaxTextPart+1), ErrPartTooLarge},
 	} {
 		_, err := Parse([]byte(c.raw))
 		assert.ErrorIs(t, err, c.want, "%.80q", c.raw)

@@ -152,7 +152,7 @@ func (w *walker) walkAttached(r io.Reader, out *content, depth int) error {
 // header holds the fields before the fault.
 func (w *walker) readHeader(r io.Reader) (header textproto.Header, body io.Reader, err error) {
 	source := &io.LimitedReader{R: r}
-	buffered := bufio.NewReader(source)
+	buffered := bufio.NewReaderSize(source, 512) // only the header goes through it in small reads
 	err = w.withinHeaderBudget(source, func() (err error) {
 		if header, err = textproto.ReadHeader(buffered); err != nil {
 			return fmt.Errorf("reading the header: %.200q", err.Error())
