@@ -21,6 +21,7 @@ func topicGraphSpec() *service.ConfigSpec {
 		Fields(slices.Concat(
 			textFields(), identityFields(), []*service.ConfigField{targetField(topicPrefix)}, topicReaderFields(),
 			stateFields(defaultModelName), tuningFields(), languageFields(), routeFields(), modelFields(), replicaFields(),
+			[]*service.ConfigField{adminField()},
 		)...).
 		LintRule("root = match { "+textLint+replicaLint+" }").
 		Example("Tag tickets", "Writes each ticket's topic into it.", `
@@ -160,6 +161,7 @@ func (p *topicGraph) read(b *topicBatch, batch service.MessageBatch) {
 }
 
 func (p *topicGraph) Close(context.Context) error {
+	p.model.releaseAdmin()
 	p.model.lease.Close()
 	return nil
 }

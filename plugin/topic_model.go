@@ -15,6 +15,8 @@ type topicModel struct {
 	lease *lease[*model.Model]
 	// settle runs before the first batch; see configure.
 	settle func() error
+	// releaseAdmin runs before the lease is closed.
+	releaseAdmin func()
 }
 
 func newTopicModel(conf *service.ParsedConfig, res *service.Resources, text *textSource) (*topicModel, error) {
@@ -52,6 +54,9 @@ func newTopicModel(conf *service.ParsedConfig, res *service.Resources, text *tex
 	}
 	if err == nil {
 		err = t.serve(res, publish, follow)
+	}
+	if err == nil {
+		t.releaseAdmin, err = serveAdmin(conf, t.lease)
 	}
 	if err != nil {
 		t.lease.Close()

@@ -17,6 +17,7 @@ import (
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/nats"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/prometheus"
 	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/tag"
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/topics"
 	"github.com/benthos-topics/benthos-topics/plugin"
 )
 
@@ -35,6 +36,7 @@ func main() {
 		service.CLIOptSetDefaultConfigPaths(),
 		service.CLIOptSetMainSchemaFrom(schema),
 		service.CLIOptAddCommand(tag.Command()),
+		service.CLIOptAddCommand(topics.Command()),
 	)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "benthos-topics:", err)

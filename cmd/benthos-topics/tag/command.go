@@ -7,16 +7,14 @@
 package tag
 
 import (
-	"errors"
-	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/lateflags"
 	"github.com/benthos-topics/benthos-topics/internal/records"
 )
 
@@ -58,19 +56,11 @@ given. A bad record is reported, the rest are tagged, and the exit code is 1.
 			&cli.StringFlag{Name: flagFormat, Usage: "the output's `FORMAT`: json (an object a line) or csv", Value: "json"},
 			&cli.StringFlag{Name: flagInputFormat, Usage: "the input's `FORMAT`: " + strings.Join(inputFormats, ", "), Value: string(records.Auto)},
 		},
-		Action: action,
+		Action: lateflags.Action(action),
 	}
 }
 
-var errHelp = errors.New("help was asked for")
-
-func action(c *cli.Context) error {
-	paths, err := takeLateFlags(c)
-	if errors.Is(err, errHelp) {
-		return cli.ShowSubcommandHelp(c)
-	} else if err != nil {
-		return err
-	}
+func action(c *cli.Context, paths []string) error {
 	s, err := readSettings(c)
 	if err != nil {
 		return err
@@ -79,35 +69,4 @@ func action(c *cli.Context) error {
 	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	defer stop()
 	return run(ctx, s, paths, streams{in: c.App.Reader, out: c.App.Writer, log: c.App.ErrWriter})
-}
-
-// takeLateFlags applies the flags that follow a path, where the CLI library
-// stops parsing, and returns the paths.
-func takeLateFlags(c *cli.Context) (paths []string, err error) {
-	for args := c.Args().Slice(); len(args) > 0; {
-		arg := args[0]
-		args = args[1:]
-		if arg == "--" {
-			return append(paths, args...), nil
-		}
-		if arg == stdinPath || !strings.HasPrefix(arg, "-") {
-			paths = append(paths, arg)
-			continue
-		}
-		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		switch {
-		case name == "help" || name == "h":
-			return nil, errHelp
-		case !slices.ContainsFunc(c.Command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) }):
-			return nil, fmt.Errorf("unknown flag %s: see tag --help", arg)
-		case !hasValue && len(args) == 0:
-			return nil, fmt.Errorf("the flag %s needs a value", arg)
-		case !hasValue:
-			value, args = args[0], args[1:]
-		}
-		if err := c.Set(name, value); err != nil {
-			return nil, err
-		}
-	}
-	return paths, nil
 }

@@ -1,0 +1,89 @@
+package plugin
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/redpanda-data/benthos/v4/public/service"
+
+	"github.com/benthos-topics/benthos-topics/internal/admin"
+	"github.com/benthos-topics/benthos-topics/internal/model"
+)
+
+const (
+	fieldAdmin        = "admin"
+	fieldAdminAddress = "address"
+	fieldAdminToken   = "token"
+)
+
+func adminField() *service.ConfigField {
+	return service.NewObjectField(fieldAdmin,
+		service.NewStringField(fieldAdminAddress).
+			Description("The host and port to listen on. With `\"\"` nothing listens.").
+			Example("127.0.0.1:4197").Default(""),
+		service.NewStringField(fieldAdminToken).
+			Description("What callers must send as `Authorization: Bearer TOKEN`. Any address but loopback needs one. "+
+				"The server speaks plain HTTP, so across a network put TLS in front of it.").
+			Example("${BENTHOS_TOPICS_TOKEN}").Secret().Default(""),
+	).
+		Description("Serves the dashboard, and the HTTP API that reads and edits the model. A model has one server: that of the last processor built which gives an address.").
+		LintRule(fmt.Sprintf(`
+let address = this.address.or("").string()
+let token = this.token.or("").string()
+root = match {
+  $address == "" => [],
+  !$address.re_match(%q) => ["admin.address is %%q; %s".format($address)],
+  $token == "" && !$address.re_match(%q) => ["admin.address is %%q; %s".format($address)],
+  !$token.re_match(%q) => [%q],
+}`, admin.AddressPattern, admin.AddressRule, admin.LoopbackPattern, admin.LoopbackRule, admin.TokenPattern, admin.TokenRule)).
+		Optional()
+}
+
+// admins counts, for each model, the open processors that ask for its server. The server stops
+// with the last of them, though others may keep the model open.
+var admins = struct {
+	sync.Mutex
+	of map[*slot[*model.Model]]int
+}{of: map[*slot[*model.Model]]int{}}
+
+// serveAdmin starts the server that conf asks for, if any. Call release before closing the lease.
+func serveAdmin(conf *service.ParsedConfig, l *lease[*model.Model]) (release func(), err error) {
+	var c admin.Config
+	err = errors.Join(
+		optional(conf.FieldString, conf, &c.Address, fieldAdmin, fieldAdminAddress),
+		optional(conf.FieldString, conf, &c.Token, fieldAdmin, fieldAdminToken),
+	)
+	if err == nil && c.Address != "" {
+		err = c.Check() // before a running server is stopped to make way
+	}
+	if err != nil || c.Address == "" || isolated.Load() {
+		return func() {}, err
+	}
+
+	admins.Lock()
+	defer admins.Unlock()
+	err = l.serve(fieldAdmin, func() (io.Closer, error) {
+		server, err := admin.Listen(c, l.value)
+		if err == nil {
+			l.log.Infof("Topic dashboard and API at %s", server.URL())
+		}
+		return server, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	admins.of[l.slot]++
+	return sync.OnceFunc(func() {
+		admins.Lock()
+		defer admins.Unlock()
+		if admins.of[l.slot]--; admins.of[l.slot] > 0 {
+			return
+		}
+		delete(admins.of, l.slot)
+		if err := l.serve(fieldAdmin, nil); err != nil {
+			l.log.Errorf("The admin server failed: %v", err)
+		}
+	}), nil
+}
