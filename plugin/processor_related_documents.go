@@ -45,7 +45,7 @@ func relatedDocumentsSpec() *service.ConfigSpec {
 			"The conversation that a message belongs to. Its messages make one document, of that name.",
 			append(stateFields(defaultArchiveName),
 				rangedField(service.NewIntField(fieldWindow), fieldWindow, windowRange,
-					"How many of a partition's last messages have their documents kept.").Default(100_000),
+					"How many of a partition's last messages have their documents kept.").Default(10_000),
 				rangedField(service.NewIntField(fieldMatches), fieldMatches, matchesRange, "The most documents to list.").Default(5),
 				rangedField(service.NewFloatField(fieldMinSimilarity), fieldMinSimilarity, similarityRange,
 					"The TF-IDF cosine that a related document must exceed.").Default(related.DefaultMinSimilarity),
@@ -65,7 +65,7 @@ pipeline:
     - related_documents:
         fields: [subject, body]
         id: ticket_id
-    - mutation: root.duplicate_of = if !errored() && @related_similarity >= 0.6 { @related_documents.index(0).id }
+    - mutation: root.possible_duplicate_of = if !errored() && @related_similarity >= 0.6 { @related_documents.index(0).id }
 `)
 }
 

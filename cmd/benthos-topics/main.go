@@ -12,6 +12,7 @@ import (
 	_ "github.com/redpanda-data/benthos/v4/public/components/pure"
 	"github.com/redpanda-data/benthos/v4/public/service"
 
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/evaluate"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/imap"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/kafka"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/nats"
@@ -37,6 +38,7 @@ func main() {
 		service.CLIOptSetMainSchemaFrom(schema),
 		service.CLIOptAddCommand(tag.Command()),
 		service.CLIOptAddCommand(topics.Command()),
+		service.CLIOptAddCommand(evaluate.Command()),
 	)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "benthos-topics:", err)

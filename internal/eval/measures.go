@@ -31,13 +31,32 @@ const (
 	MeasureCount
 )
 
-var measureNames = [MeasureCount]string{
-	"PUR", "E", "NMI", "VI", "NVI", "SPE", "SENS", "P", "R", "F1", "RI", "ARI", "JI", "FMI", "MM",
-	"B3P", "B3R", "B3F1",
+var measureNames = [MeasureCount]struct{ short, title string }{
+	Purity:          {"PUR", "purity"},
+	Entropy:         {"E", "entropy"},
+	NMI:             {"NMI", "normalised mutual information"},
+	VI:              {"VI", "variation of information"},
+	NVI:             {"NVI", "normalised variation"},
+	Specificity:     {"SPE", "specificity"},
+	Sensitivity:     {"SENS", "sensitivity"},
+	Precision:       {"P", "precision"},
+	Recall:          {"R", "recall"},
+	F1:              {"F1", "F-measure"},
+	Rand:            {"RI", "Rand index"},
+	AdjustedRand:    {"ARI", "adjusted Rand index"},
+	Jaccard:         {"JI", "Jaccard index"},
+	FowlkesMallows:  {"FMI", "Fowlkes-Mallows index"},
+	Mirkin:          {"MM", "Mirkin metric"},
+	BCubedPrecision: {"B3P", "B-cubed precision"},
+	BCubedRecall:    {"B3R", "B-cubed recall"},
+	BCubedF1:        {"B3F1", "B-cubed F1"},
 }
 
 // String returns the measure's abbreviation, the paper's where it has one.
-func (m Measure) String() string { return measureNames[m] }
+func (m Measure) String() string { return measureNames[m].short }
+
+// Title returns the measure's name in full.
+func (m Measure) Title() string { return measureNames[m].title }
 
 // LowerIsBetter reports whether the measure is a distance.
 func (m Measure) LowerIsBetter() bool {
