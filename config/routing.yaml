@@ -28,7 +28,7 @@ input:
           sync_response: *answer
         processors:
           - mapping: meta = deleted()
-          - mapping: meta correction = this.queue.not_empty()
+          - mapping: meta correction = this.queue.not_empty().catch(throw("a correction needs a queue"))
 
 pipeline:
   threads: 1
