@@ -91,7 +91,7 @@ func (g *Graph) Observe(m Message) {
 	s := &g.scratch
 	s.begin(len(g.nodes))
 	for _, term := range m.Terms {
-		id, before, idf := g.lexicon.Use(term.Stem, term.Spelling)
+		id, before, idf := g.lexicon.Use(term.Word)
 		if int(id) == len(g.postings) {
 			g.postings = append(g.postings, nil)
 		}
@@ -116,7 +116,7 @@ func (g *Graph) Observe(m Message) {
 func (g *Graph) compare(m Message, s *Scratch) {
 	s.begin(len(g.nodes))
 	for _, term := range m.Terms {
-		if id, known := g.lexicon.Find(term.Stem); known {
+		if id, known := g.lexicon.Locate(term.Word); known {
 			s.walk(g.postings[id], g.tf(term), g.lexicon.IDF(id), g.lexicon.IDF(id))
 		} else if g.clock > 0 {
 			s.walk(nil, g.tf(term), 0, g.lexicon.UnknownIDF())

@@ -75,7 +75,7 @@ func Title(title, body []byte) string {
 	}
 	// Masking sees well past the cut, which could otherwise leave half an address or number.
 	masked := text.Mask(head[:wordEnd(head, 4*titleBytes)])
-	if strings.ContainsFunc(masked, func(r rune) bool { return r < ' ' }) {
+	if slices.ContainsFunc([]byte(masked), func(b byte) bool { return b < ' ' }) {
 		masked = strings.Join(strings.FieldsFunc(masked, func(r rune) bool { return r <= ' ' }), " ")
 	}
 	if len(masked) > titleBytes {

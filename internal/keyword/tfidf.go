@@ -43,6 +43,6 @@ func (f *frequencies) learn(terms []text.Term) {
 	}
 	f.Advance()
 	for _, term := range terms {
-		f.Use(term.Stem, term.Spelling)
+		f.Use(term.Word)
 	}
 }

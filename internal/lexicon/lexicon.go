@@ -16,6 +16,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/benthos-topics/benthos-topics/internal/text"
 )
 
 // An ID stands for a stem until the stem is removed; it is then reused.
@@ -75,6 +77,16 @@ func (l *Lexicon) Find(stem string) (ID, bool) {
 	return id, known
 }
 
+// Locate is Find for a word of a message. It tries the word's hint first, and sets it.
+func (l *Lexicon) Locate(w *text.Word) (ID, bool) {
+	if int(w.Hint) < len(l.words) && l.words[w.Hint].stem == w.Stem {
+		return ID(w.Hint), true
+	}
+	id, known := l.ids[w.Stem]
+	w.Hint = int32(id)
+	return id, known
+}
+
 // Stem returns the stem of id, or "" if id is free.
 func (l *Lexicon) Stem(id ID) string { return l.words[id].stem }
 
@@ -128,13 +140,14 @@ func (l *Lexicon) Advance() (rebased float64) {
 
 // Use records that the current message holds a stem, adding it if it is new. It returns the
 // stem's ID and its IDF without and with this use. Call it once for each distinct stem.
-func (l *Lexicon) Use(stem, spelling string) (id ID, before, after float64) {
-	id, known := l.ids[stem]
+func (l *Lexicon) Use(used *text.Word) (id ID, before, after float64) {
+	id, known := l.Locate(used)
 	if !known {
-		id = l.add(stem)
+		id = l.add(used.Stem)
+		used.Hint = int32(id)
 	}
 	l.words[id].uses++
-	l.words[id].spellings.count(spelling)
+	l.words[id].spellings.count(used.Spelling)
 
 	before = l.IDF(id)
 	w := &l.weights[id]

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/benthos-topics/benthos-topics/internal/text"
 	"github.com/benthos-topics/benthos-topics/internal/wire"
 )
 
@@ -21,7 +22,7 @@ func feed(l *Lexicon, random *rand.Rand) map[string]bool {
 	for range 5 {
 		if stem := fmt.Sprint("w", random.IntN(1+random.IntN(200))); !held[stem] {
 			held[stem] = true
-			l.Use(stem, stem+"s")
+			l.Use(&text.Word{Stem: stem, Spelling: stem + "s"})
 		}
 	}
 	return held
@@ -75,7 +76,7 @@ func TestCommonestSpellingWins(t *testing.T) {
 	var id ID
 	for _, spelling := range []string{"charging", "charge", "charged", "charges", "charged", "charged", "charge", "charged"} {
 		l.Advance()
-		id, _, _ = l.Use("charg", spelling)
+		id, _, _ = l.Use(&text.Word{Stem: "charg", Spelling: spelling})
 	}
 	if got := l.Spelling(id); got != "charged" {
 		t.Errorf("got %q", got)

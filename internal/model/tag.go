@@ -9,6 +9,19 @@ import (
 
 // Tag fills results, which is as long as messages, and learns from those that ask for it, in order.
 func (m *Model) Tag(messages []Message, results []Result) {
+	// A run of this much text keeps its terms in the processor's cache, and the lock for a millisecond or two.
+	const runBytes, messageBytes = 64 << 10, 128
+	for len(messages) > 0 {
+		n := 0
+		for size := 0; n < len(messages) && size < runBytes; n++ {
+			size += messageBytes + len(messages[n].Title) + len(messages[n].Body)
+		}
+		m.tagRun(messages[:n], results[:n])
+		messages, results = messages[n:], results[n:]
+	}
+}
+
+func (m *Model) tagRun(messages []Message, results []Result) {
 	w, err := m.borrow()
 	if err == nil {
 		defer w.release()

@@ -88,15 +88,11 @@ func (a *analysis) borrow() (*worker, error) {
 }
 
 func (w *worker) release() {
-	// One huge batch or message must not hold its memory for ever.
-	const keptTokens = 1 << 19
-	tokens := 0
+	const keptTokens = 1 << 12 // a huge message must not hold its memory for ever
 	for i := range w.inputs {
-		w.inputs[i].Message = nil
-		tokens += cap(w.inputs[i].doc.Tokens) + 16
-	}
-	if tokens > keptTokens {
-		w.inputs, w.identity = nil, wire.Writer{}
+		if w.inputs[i].Message = nil; cap(w.inputs[i].doc.Tokens) > keptTokens {
+			w.inputs[i] = input{}
+		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -41,12 +41,14 @@ type Analyzer struct {
 	stopWords map[string]bool
 	stopStems map[string]bool
 
-	words  map[string]*Word  // by the bytes written, with ASCII in lower case
-	places map[string]*place // by stem
+	words  wordCache
+	stems  map[string]stem
+	places []place // by the number of a stem
 
 	// The message being read.
 	doc     *Document
-	serial  uint64
+	text    []byte
+	serial  uint32
 	inTitle bool
 	broken  bool // the next token starts a phrase
 	word    []byte
@@ -55,8 +57,12 @@ type Analyzer struct {
 // A place says where a stem stands in the terms of the message with this serial number,
 // so that counting needs no table for each message.
 type place struct {
-	serial uint64
-	index  int
+	serial, index uint32
+}
+
+type stem struct {
+	text   string
+	number int32
 }
 
 // NewAnalyzer returns an Analyzer, or an error if the language is unknown.
@@ -68,8 +74,8 @@ func NewAnalyzer(o Options) (*Analyzer, error) {
 	a := &Analyzer{
 		style: o.Style, mask: o.Mask, english: o.Language == "english", stem: lang.stem, fold: cases.Fold(),
 		stopWords: map[string]bool{}, stopStems: map[string]bool{},
-		words: map[string]*Word{}, places: map[string]*place{},
 	}
+	a.forget()
 	stems, err := a.Stems(strings.Join(o.StopWords, " "))
 	if err != nil {
 		return nil, fmt.Errorf("stop_words: %w", err)
@@ -97,12 +103,18 @@ func (a *Analyzer) Analyze(doc *Document, title, body []byte) error {
 		title = TrimSubject(title)
 	}
 	a.doc = doc
-	a.serial++
+	if a.serial++; a.serial == 0 {
+		a.forget()
+		a.serial++
+	}
 	err := a.read(title, true)
 	if err == nil {
 		err = a.read(body, false)
 	}
-	if len(a.words) > maxCachedWords {
+	if err == nil && len(doc.Terms) > MaxTerms {
+		err = errTooManyTerms
+	}
+	if a.words.len() > maxCachedWords {
 		a.forget()
 	}
 	return err
@@ -120,70 +132,91 @@ func (a *Analyzer) Stems(text string) ([]string, error) {
 }
 
 func (a *Analyzer) forget() {
-	clear(a.words)
-	clear(a.places)
+	a.words, a.stems, a.places = newWordCache(), map[string]stem{}, a.places[:0]
 }
 
 var errNotUTF8 = errors.New("the text is not valid UTF-8; set the scanner's encoding")
 
 func (a *Analyzer) read(text []byte, inTitle bool) error {
-	if !utf8.Valid(text) {
-		return errNotUTF8
+	if len(text) == 0 {
+		return nil
 	}
-	if utf8.RuneCount(text) != len(text) {
+	if !isASCII(text) {
+		if !utf8.Valid(text) {
+			return errNotUTF8
+		}
 		text = norm.NFKC.Bytes(text)
 	}
-	a.inTitle = inTitle
-	for len(text) > 0 {
-		start, end := len(text), len(text)
-		if a.mask {
-			start, end = findPrivate(text)
-		}
-		a.broken = true
-		if err := a.cut(text[:start]); err != nil {
-			return err
-		}
-		text = text[end:]
+	// A zero ends a word and a phrase, so zeros both hide a span and pad the end for cut.
+	a.text = append(append(a.text[:0], text...), make([]byte, keyBytes+1)...)
+	for rest := a.text[:len(text)]; a.mask && len(rest) > 0; {
+		start, end := findPrivate(rest)
+		clear(rest[start:end])
+		rest = rest[end:]
 	}
-	return nil
+	a.inTitle, a.broken = inTitle, true
+	return a.cut(a.text, len(text))
 }
 
-// emit records one use of a word.
+// emit records one use of a word, given with its ASCII in lower case.
 func (a *Analyzer) emit(written []byte) error {
-	word, known := a.words[string(written)]
-	if !known {
-		if len(written) > MaxWordBytes {
-			return fmt.Errorf("the text has a word of %d bytes; the limit is %d", len(written), MaxWordBytes)
-		}
-		word = a.learn(string(written))
+	if len(written) > MaxWordBytes {
+		return fmt.Errorf("the text has a word of %d bytes; the limit is %d", len(written), MaxWordBytes)
 	}
-	doc := a.doc
-	doc.Tokens = append(doc.Tokens, Token{word, a.broken})
-	a.broken = false
-	switch {
-	case word.Stop:
-	case word.place.serial == a.serial:
-		doc.Terms[word.place.index].Count++
-	case len(doc.Terms) == MaxTerms:
-		return fmt.Errorf("the text has more than %d distinct words, which is the limit", MaxTerms)
-	default:
-		*word.place = place{a.serial, len(doc.Terms)}
-		doc.Terms = append(doc.Terms, Term{word, 1, a.inTitle})
+	if len(a.doc.Terms) > MaxTerms { // before any more words are stemmed
+		return errTooManyTerms
 	}
+	s := a.words.find(written)
+	if s.word == nil {
+		s.word, s.stem = a.learn(string(written))
+	}
+	a.count(s)
 	return nil
 }
 
-func (a *Analyzer) learn(written string) *Word {
+var errTooManyTerms = fmt.Errorf("the text has more than %d distinct words, which is the limit", MaxTerms)
+
+func (a *Analyzer) count(s *slot) {
+	doc := a.doc
+	doc.Tokens = append(doc.Tokens, Token{s.word, a.broken})
+	if a.broken = false; s.stem < 0 {
+		return
+	}
+	if p := &a.places[s.stem]; p.serial == a.serial {
+		doc.Terms[p.index].Count++
+	} else {
+		*p = place{a.serial, uint32(len(doc.Terms))}
+		doc.Terms = append(doc.Terms, Term{s.word, 1, a.inTitle})
+	}
+}
+
+// learn returns a new word, and the number of its stem or -1.
+func (a *Analyzer) learn(written string) (*Word, int32) {
+	if written == "cannot" && a.english && a.style == Prose {
+		written = string(not)
+	}
 	word := &Word{Spelling: strings.ToLower(written)}
-	word.Stem = a.fold.String(a.stem(word.Spelling))
-	if word.Stem == word.Spelling || word.Stem == "" {
-		word.Stem = word.Spelling // one copy serves both
+	if word.Stem = a.folded(a.stem(word.Spelling)); word.Stem == "" {
+		word.Stem = word.Spelling
+	} else if strings.HasPrefix(word.Spelling, word.Stem) {
+		word.Stem = word.Spelling[:len(word.Stem)] // one copy serves both
 	}
-	word.Stop = a.stopStems[word.Stem] || a.stopWords[a.fold.String(word.Spelling)]
-	if word.place = a.places[word.Stem]; word.place == nil {
-		word.place = &place{}
-		a.places[word.Stem] = word.place
+	if word.Stop = a.stopStems[word.Stem] || a.stopWords[a.folded(word.Spelling)]; word.Stop {
+		return word, -1
 	}
-	a.words[written] = word
-	return word
+	known, found := a.stems[word.Stem]
+	if !found {
+		known = stem{word.Stem, int32(len(a.places))}
+		a.stems[word.Stem], a.places = known, append(a.places, place{})
+	}
+	word.Stem = known.text // strings at one address compare without a look at their bytes
+	return word, known.number
+}
+
+// folded folds the case of a word that is already in lower case.
+func (a *Analyzer) folded(word string) string {
+	if isASCII([]byte(word)) {
+		return word
+	}
+	return a.fold.String(word)
 }

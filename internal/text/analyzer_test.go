@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"strings"
@@ -149,6 +150,27 @@ func TestKnownWordsAllocateNothing(t *testing.T) {
 	title, body := []byte("Re: Card"), []byte("My card 4111 1111 1111 1111 isn't working at ann@example.com")
 	if n := testing.AllocsPerRun(10, func() { _ = a.Analyze(doc, title, body) }); n != 0 {
 		t.Errorf("%v allocations a message", n)
+	}
+}
+
+func TestEightByteStepsAgreeWithSingleOnes(t *testing.T) {
+	for b := range 256 {
+		for at := range keyBytes {
+			text := []byte("AbcdefghijklmnoZ ")
+			text[at] = byte(b)
+			letters, firstBad := at, len(text)
+			if b < utf8.RuneSelf && asciiClass[b] == letter {
+				letters = keyBytes
+			}
+			if suspect[b] {
+				firstBad = at
+			}
+			cache := newWordCache()
+			k, n := asciiLetters(text)
+			if n != letters || k != cache.find(bytes.ToLower(text[:n])).key || firstSuspect(text) != firstBad || isASCII(text) != (b < utf8.RuneSelf) {
+				t.Fatalf("%q: %d letters with the key %x, and a suspect at %d", text, n, k, firstSuspect(text))
+			}
+		}
 	}
 }
 

@@ -18,13 +18,15 @@ const (
 	MaxWordBytes = 1024
 )
 
-// A Word is one spelling and what it counts as. Words are shared and must not be changed.
+// A Word is one spelling and what it counts as. Words are shared between an Analyzer's
+// documents, and only its goroutine may set the hint.
 type Word struct {
 	Spelling string // as written, in lower case
 	Stem     string
 	Stop     bool // on the stop list, and so never a term
 
-	place *place
+	// Hint is where a lexicon last found the stem, which spares it a look-up. It may be wrong.
+	Hint int32
 }
 
 // A Token is one use of a word.

@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"encoding/binary"
 	"strings"
 	"unicode/utf8"
 
@@ -17,7 +18,9 @@ const (
 
 // Mask returns text with each address, URL path, query and long number replaced by "…".
 func Mask(text []byte) string {
-	text = norm.NFKC.Bytes(text)
+	if !isASCII(text) {
+		text = norm.NFKC.Bytes(text)
+	}
 	var masked strings.Builder
 	masked.Grow(len(text))
 	for len(text) > 0 {
@@ -39,13 +42,26 @@ var suspect = func() (table [256]bool) {
 	return table
 }()
 
+func firstSuspect(text []byte) int {
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		// The same bytes as in the table, eight at a time.
+		if x := binary.LittleEndian.Uint64(text[i:]); x&highBits|between(x, '/', '9')|between(x, '?', '@')|between(x, '#', '#') != 0 {
+			break
+		}
+	}
+	for i < len(text) && !suspect[text[i]] {
+		i++
+	}
+	return i
+}
+
 // findPrivate returns the first private span of text, or an empty one at its end.
 // It takes time in proportion to the end it returns.
 func findPrivate(text []byte) (start, end int) {
 	for i := 0; i < len(text); {
-		if !suspect[text[i]] {
-			i++
-			continue
+		if i += firstSuspect(text[i:]); i == len(text) {
+			break
 		}
 		c, size := classAt(text, i)
 		private := false

@@ -26,6 +26,14 @@ var asciiClass = func() (classes [utf8.RuneSelf]class) {
 	return classes
 }()
 
+// endsWord marks the bytes that end a word whatever follows them.
+var endsWord = func() (table [256]bool) {
+	for c, class := range asciiClass {
+		table[c] = class <= space && c != '\''
+	}
+	return table
+}()
+
 func classOf(r rune) class {
 	switch {
 	case unicode.IsLetter(r):
@@ -59,12 +67,20 @@ func classAt(text []byte, i int) (class, int) {
 	return classOf(r), size
 }
 
-// cut emits the words of text.
-func (a *Analyzer) cut(text []byte) error {
-	for i := 0; i < len(text); {
+// cut emits the words of text[:end], after which come more than keyBytes zeros.
+func (a *Analyzer) cut(text []byte, end int) error {
+	for i := 0; i < end; {
 		if text[i] == ' ' {
 			i++
 			continue
+		}
+		// Most words are known, all ASCII letters, and plainly ended.
+		if k, n := asciiLetters(text[i:]); n >= 2 && endsWord[text[i+n]] {
+			if s := a.words.probe(k); s.word != nil {
+				a.count(s)
+				i += n
+				continue
+			}
 		}
 		var err error
 		switch c, size := classAt(text, i); {
@@ -121,11 +137,8 @@ scan:
 var not = []byte("not")
 
 // negationSuffix returns how many bytes of rest complete word into a form of "not", such as
-// "isn't" or "cannot", or -1 if it is none.
+// "isn't", or -1 if it is none.
 func negationSuffix(word, rest []byte) int {
-	if string(word) == "cannot" {
-		return 0
-	}
 	if len(rest) < 2 || rest[0] == ' ' || word[len(word)-1] != 'n' {
 		return -1
 	}
