@@ -22,16 +22,16 @@ type Scratch struct {
 	reading reading
 	scores  []float64
 
-	// A direct-mapped cache of the summed weights of a spelling's runs of letters.
+	// A direct-mapped cache of the summed weights of a stem's runs of letters.
 	cached []cacheKey
 	sums   []float64
 }
 
-type cacheKey struct{ spelling, version uint64 }
+type cacheKey struct{ stem, version uint64 }
 
 const (
-	maxCachedSpellings = 1 << 13
-	maxCachedSums      = 1 << 18
+	maxCachedStems = 1 << 13
+	maxCachedSums  = 1 << 18
 )
 
 // Classify returns the route of m in a partition. It does not allocate once s has grown to the
@@ -47,7 +47,7 @@ func (r *Router) Classify(s *Scratch, partition string, m Message) Decision {
 	s.reading.read(m.Tokens, m.Vector, b.rarity)
 	s.fit(len(b.names))
 	s.score(b.weights)
-	examples := len(b.lessons)
+	examples, total := b.examples, b.weights.effort
 	if o := r.overlays[partition]; o != nil {
 		if verdict := o.verdicts[s.reading.fingerprint]; verdict != nil && b.knows(verdict.route) {
 			if verdict.route == "" {
@@ -57,18 +57,20 @@ func (r *Router) Classify(s *Scratch, partition string, m Message) Decision {
 		}
 		s.score(o.weights)
 		examples += len(o.corrections)
+		total.own += o.weights.effort.own
+		total.rivals += o.weights.effort.rivals
 	}
 	best := floats.MaxIdx(s.scores)
 	if s.scores[best] <= 0 {
 		return Decision{}
 	}
-	return Decision{b.names[best], confidence(s.scores, best, len(s.reading.words), examples)}
+	return Decision{b.names[best], confidence(s.scores, best, len(s.reading.words), max(examples, 1), total)}
 }
 
 // fit zeroes the scores, and sizes the cache for this many routes.
 func (s *Scratch) fit(routes int) {
 	if len(s.scores) != routes {
-		slots := min(maxCachedSpellings, maxCachedSums/routes)
+		slots := min(maxCachedStems, maxCachedSums/routes)
 		s.cached, s.sums = make([]cacheKey, slots), make([]float64, slots*routes)
 	}
 	s.scores = zeros(s.scores, routes)
@@ -78,16 +80,16 @@ func (s *Scratch) score(w *weights) {
 	for _, block := range s.reading.whole() {
 		w.scoreAll(s.scores, block)
 	}
-	for i, spelling := range s.reading.spellings {
-		key := cacheKey{spelling.key, w.version}
-		slot := int(mix(key.spelling, key.version) % uint64(len(s.cached)))
+	for i, stem := range s.reading.opening {
+		key := cacheKey{stem.key, w.version}
+		slot := int(mix(key.stem, key.version) % uint64(len(s.cached)))
 		sum := s.sums[slot*w.routes:][:w.routes]
 		if s.cached[slot] != key {
 			s.cached[slot] = key
 			clear(sum)
-			eachGram(s.reading.words[i].Spelling, func(gram uint64) { w.score(sum, gram, 1) })
+			eachGram(s.reading.words[i].Stem, func(gram uint64) { w.score(sum, gram, 1) })
 		}
-		floats.AddScaled(s.scores, spelling.value, sum)
+		floats.AddScaled(s.scores, stem.value, sum)
 	}
 }
 
@@ -120,8 +122,8 @@ func (r *Router) Explain(partition string, m Message, limit int) (Decision, []Ev
 	for i, stem := range read.stems.features {
 		evidence[i] = Evidence{read.words[i].Spelling, weigh(stem.key, stem.value)}
 	}
-	for i, spelling := range read.spellings {
-		eachGram(evidence[i].Word, func(gram uint64) { evidence[i].Weight += weigh(gram, spelling.value) })
+	for i, stem := range read.opening {
+		eachGram(read.words[i].Stem, func(gram uint64) { evidence[i].Weight += weigh(gram, stem.value) })
 	}
 	for i, pair := range read.pairs.features {
 		for _, word := range read.pairWords[i] {

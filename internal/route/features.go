@@ -8,7 +8,7 @@ import (
 )
 
 // A message is four blocks of features, each scaled to a set squared length, so that a long text
-// and a short one weigh the same: the runs of letters in its opening words (which forgive typing
+// and a short one weigh the same: the runs of letters in its opening stems (which forgive typing
 // errors and compounds), its opening pairs of words, its stems, and its vector. The stems take what
 // the first two leave of 1, which is more the less of the text its opening is.
 const (
@@ -16,6 +16,10 @@ const (
 	pairShare   = 0.2
 	vectorShare = 0.3
 )
+
+// padding is how much of an unknown word each block of text is taken to hold besides. Without it a
+// lone "please" would be scaled up until it said as much as a sentence.
+const padding = 0.5
 
 // stopWeight is what a stop word counts beside another. "Why" and "when" tell requests apart.
 const stopWeight = 0.5
@@ -26,6 +30,7 @@ const (
 
 	minGram, maxGram = 3, 5
 	maxGramLetters   = 24
+	gramsPerWord     = 12 // about
 
 	valueGrid = 1 << 12 // see "Exact sums" in the package comment
 )
@@ -64,7 +69,7 @@ type reading struct {
 	fingerprint uint64 // equal for texts with the same stems in the same order
 	stems       tally
 	words       []*text.Word // the first spelling of each of stems
-	spellings   []feature    // the opening words, each with the value of all its runs of letters
+	opening     []feature    // the stems of the opening, each with the value of all its runs of letters
 	pairs       tally
 	pairWords   [][2]int // the two words of each of pairs
 	vector      []feature
@@ -74,7 +79,7 @@ func (r *reading) read(tokens []text.Token, vector []float32, rarity rarity) {
 	tokens = tokens[:min(len(tokens), maxTokens)]
 	openingWords := r.count(tokens)
 
-	r.spellings = r.spellings[:0]
+	r.opening = r.opening[:0]
 	var gramSquares float64
 	for i, word := range r.words {
 		stem := &r.stems.features[i]
@@ -84,8 +89,8 @@ func (r *reading) read(tokens []text.Token, vector []float32, rarity rarity) {
 		}
 		stem.value = value * rarity.of(stem.key)
 		if i < openingWords {
-			r.spellings = append(r.spellings, feature{hashString(gramSeed, word.Spelling), value})
-			gramSquares += value * value * float64(countGrams(word.Spelling))
+			r.opening = append(r.opening, feature{stem.key, value})
+			gramSquares += value * value * float64(countGrams(word.Stem))
 		}
 	}
 	r.vector = r.vector[:0]
@@ -93,10 +98,10 @@ func (r *reading) read(tokens []text.Token, vector []float32, rarity rarity) {
 		r.vector = append(r.vector, feature{mix(mix(vectorSeed, uint64(len(vector))), uint64(i)), float64(value)})
 	}
 
-	opening := openingTokens / float64(max(openingTokens, len(tokens)))
-	scale(r.spellings, gramSquares, opening*gramShare)
-	scale(r.pairs.features, squares(r.pairs.features), opening*pairShare)
-	scale(r.stems.features, squares(r.stems.features), 1-opening*(gramShare+pairShare))
+	part := openingTokens / float64(max(openingTokens, len(tokens)))
+	scale(r.opening, gramSquares+padding*gramsPerWord, part*gramShare)
+	scale(r.pairs.features, squares(r.pairs.features)+padding, part*pairShare)
+	scale(r.stems.features, squares(r.stems.features)+padding*rarity.unseen*rarity.unseen, 1-part*(gramShare+pairShare))
 	scale(r.vector, squares(r.vector), vectorShare)
 }
 
@@ -133,11 +138,11 @@ func (r *reading) whole() [3][]feature {
 	return [...][]feature{r.stems.features, r.pairs.features, r.vector}
 }
 
-// flatten lists every feature once, with the spellings cut into their runs of letters.
+// flatten lists every feature once, with the opening stems cut into their runs of letters.
 func (r *reading) flatten(into *tally) []feature {
 	into.reset()
-	for i, spelling := range r.spellings {
-		eachGram(r.words[i].Spelling, func(key uint64) { into.add(key, spelling.value) })
+	for i, stem := range r.opening {
+		eachGram(r.words[i].Stem, func(key uint64) { into.add(key, stem.value) })
 	}
 	for _, block := range r.whole() {
 		for _, f := range block {
@@ -172,10 +177,10 @@ func scale(block []feature, have, want float64) {
 	}
 }
 
-// eachGram visits the key of each run of letters in a word, whose two ends count as letters.
-func eachGram(spelling string, visit func(key uint64)) {
+// eachGram visits the key of each run of letters in a stem, whose two ends count as letters.
+func eachGram(stem string, visit func(key uint64)) {
 	letters := append(make([]rune, 0, maxGramLetters+2), ' ')
-	for _, letter := range spelling {
+	for _, letter := range stem {
 		if len(letters) <= maxGramLetters {
 			letters = append(letters, letter)
 		}
@@ -191,8 +196,8 @@ func eachGram(spelling string, visit func(key uint64)) {
 	}
 }
 
-func countGrams(spelling string) (count int) {
-	letters := min(utf8.RuneCountInString(spelling), maxGramLetters) + 2
+func countGrams(stem string) (count int) {
+	letters := min(utf8.RuneCountInString(stem), maxGramLetters) + 2
 	for size := minGram; size <= maxGram; size++ {
 		count += max(0, letters-size+1)
 	}

@@ -48,11 +48,12 @@ type lesson struct {
 
 // A base is what the configured routes teach. Once built it never changes.
 type base struct {
-	names   []string
-	index   map[string]int
-	lessons []lesson
-	rarity  rarity
-	weights *weights
+	names    []string
+	index    map[string]int
+	lessons  []lesson
+	examples int // the lessons that have a route
+	rarity   rarity
+	weights  *weights
 }
 
 // newBase returns the base that the lessons' coefficients describe.
@@ -64,11 +65,22 @@ func newBase(names []string, lessons []lesson) *base {
 	b.rarity = newRarity(lessons)
 	var l learner
 	for _, lesson := range lessons {
+		if lesson.route != "" {
+			b.examples++
+		}
 		if len(lesson.coefficients) > 0 {
-			b.weights.add(l.features(b, lesson.example), lesson.coefficients)
+			b.weights.add(l.features(b, lesson.example), b.own(lesson.example), lesson.coefficients)
 		}
 	}
 	return b
+}
+
+// own returns the index of an example's route, or -1.
+func (b *base) own(e *example) int {
+	if route, ok := b.index[e.route]; ok {
+		return route
+	}
+	return -1
 }
 
 // train fits the coefficients, in a few passes of fixed random order.
@@ -119,12 +131,12 @@ func (l *learner) step(b *base, w *weights, lesson *lesson, under []coefficient,
 	spread(l.held, under)
 	spread(l.held, lesson.coefficients)
 
-	own, hasRoute := b.index[lesson.route]
+	own := b.own(lesson.example)
 	curvature := squares(features) + slack
 	l.changes = l.changes[:0]
 	for route, held := range l.held {
 		target, low, high := rivalScore, -maxCoefficient, 0
-		if hasRoute && route == own {
+		if route == own {
 			target, low, high = 1, 0, maxCoefficient
 		} else if lesson.route == "" {
 			target = 0
@@ -138,7 +150,7 @@ func (l *learner) step(b *base, w *weights, lesson *lesson, under []coefficient,
 	if len(l.changes) == 0 {
 		return
 	}
-	w.add(features, l.changes)
+	w.add(features, own, l.changes)
 
 	clear(l.held)
 	spread(l.held, lesson.coefficients)

@@ -80,12 +80,12 @@ func (o *overlay) stepExample(b *base, l *learner, i int) int {
 	return adjusted.length()
 }
 
-// length is the work of a step, in words; a word has about sixteen features.
-func (e *example) length() int { return len(e.tokens) + len(e.vector)/16 }
+// length is the work of a step, in words.
+func (e *example) length() int { return len(e.tokens) + len(e.vector)/gramsPerWord }
 
 // keep appends a correction with the coefficients that it has.
 func (o *overlay) keep(b *base, l *learner, c lesson) {
-	o.weights.add(l.features(b, c.example), c.coefficients)
+	o.weights.add(l.features(b, c.example), b.own(c.example), c.coefficients)
 	o.corrections = append(o.corrections, c)
 	o.verdicts[l.reading.fingerprint] = c.example
 	o.textBytes += c.bytes()
@@ -98,7 +98,7 @@ func (o *overlay) forget(b *base, l *learner, i int) {
 	for j := range opposite {
 		opposite[j].value *= -1
 	}
-	o.weights.add(l.features(b, c.example), opposite)
+	o.weights.add(l.features(b, c.example), b.own(c.example), opposite)
 	o.corrections = slices.Delete(o.corrections, i, i+1)
 	if o.verdicts[l.reading.fingerprint] == c.example {
 		delete(o.verdicts, l.reading.fingerprint)

@@ -49,7 +49,8 @@ type Message struct {
 	Vector []float32
 }
 
-// A Route is a named queue and messages that belong in it.
+// A Route is a named queue and messages that belong in it. Its name, analysed as text, makes a
+// good last example.
 type Route struct {
 	Name     string
 	Examples []Message
@@ -120,7 +121,21 @@ func check(routes []Route) (names []string, lessons []lesson, err error) {
 			return nil, nil, fmt.Errorf("the routes have more than %d examples, which is the limit", MaxExamples)
 		}
 	}
-	return names, lessons, nil
+	return names, append(lessons, smallTalk(lessons)...), nil
+}
+
+const maxSmallTalk = 32
+
+// smallTalk returns the stop words of some examples, as examples of no route. With few routes
+// nothing else shows that "how do I" is not what makes a message belong.
+func smallTalk(lessons []lesson) (talk []lesson) {
+	for i := 0; i < len(lessons); i += 1 + len(lessons)/maxSmallTalk {
+		tokens := slices.DeleteFunc(slices.Clone(lessons[i].tokens), func(t text.Token) bool { return !t.Stop })
+		if len(tokens) > 0 && len(tokens) < len(lessons[i].tokens) {
+			talk = append(talk, lesson{example: &example{tokens: tokens}})
+		}
+	}
+	return talk
 }
 
 func (m Message) check() error {
@@ -221,6 +236,7 @@ func (r *Router) Erase(stem string) {
 		snapshot.partitions[i].corrections = erase(snapshot.partitions[i].corrections)
 	}
 	if found {
-		*r = *snapshot.restore()
+		restored := snapshot.restore()
+		r.base, r.overlays = restored.base, restored.overlays
 	}
 }

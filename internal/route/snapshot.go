@@ -45,7 +45,8 @@ func (s *Snapshot) restore() *Router {
 			o.keep(r.base, &r.learner, c)
 		}
 		for i, coefficients := range p.adjusted {
-			o.weights.add(r.learner.features(r.base, s.lessons[i].example), coefficients)
+			e := s.lessons[i].example
+			o.weights.add(r.learner.features(r.base, e), r.base.own(e), coefficients)
 		}
 		r.overlays[p.name] = o
 	}

@@ -1,7 +1,6 @@
 package route
 
 import (
-	"slices"
 	"sync/atomic"
 
 	"gonum.org/v1/gonum/floats"
@@ -11,23 +10,22 @@ import (
 // examples, of coefficient × features, and holds nothing for a feature whose weights are all zero.
 type weights struct {
 	routes  int
-	rows    map[uint64]*row
+	rows    map[uint64]row
 	nonZero int
+	effort  effort
 	version uint64 // unique in the process to this content, which lets a [Scratch] cache from it
 }
 
 var lastVersion atomic.Uint64
 
 func newWeights(routes int) *weights {
-	return &weights{routes: routes, rows: map[uint64]*row{}, version: lastVersion.Add(1)}
+	return &weights{routes: routes, rows: map[uint64]row{}, version: lastVersion.Add(1)}
 }
 
-// A row lists its routes while they are few, as for most features, and then turns dense.
-type row struct {
-	values  []float64
-	routes  []uint16 // the route of each value; nil once there is a value for every route
-	nonZero int
-}
+// A row is a feature's weights: pairs of a route and its weight while they are few, as for most
+// features, and then one weight for every route. Its length tells which. Scoring mostly waits for
+// memory, so a row is one run of it.
+type row []float64
 
 // A coefficient is how much of an example's features one route's weights hold.
 type coefficient struct {
@@ -37,14 +35,13 @@ type coefficient struct {
 
 // score adds value × the feature's weights to scores.
 func (w *weights) score(scores []float64, key uint64, value float64) {
-	switch row := w.rows[key]; {
-	case row == nil:
-	case row.routes == nil:
-		floats.AddScaled(scores, value, row.values)
-	default:
-		for i, route := range row.routes {
-			scores[route] += value * row.values[i]
-		}
+	r := w.rows[key]
+	if len(r) == w.routes {
+		floats.AddScaled(scores, value, r)
+		return
+	}
+	for ; len(r) >= 2; r = r[2:] {
+		scores[int(r[0])] += value * r[1]
 	}
 }
 
@@ -54,54 +51,68 @@ func (w *weights) scoreAll(scores []float64, features []feature) {
 	}
 }
 
-// add adds each coefficient × features to that coefficient's route.
-func (w *weights) add(features []feature, coefficients []coefficient) {
+// add adds each coefficient × features to that coefficient's route. The features are of an
+// example of the route own.
+func (w *weights) add(features []feature, own int, coefficients []coefficient) {
 	if len(coefficients) == 0 {
 		return
 	}
 	w.version = lastVersion.Add(1)
+	for _, c := range coefficients {
+		if c.route == own {
+			w.effort.own += c.value
+		} else if own >= 0 {
+			w.effort.rivals -= c.value
+		}
+	}
 	for _, f := range features {
 		r := w.rows[f.key]
-		if r == nil {
-			r = &row{routes: []uint16{}}
+		length, zeroed := len(r), false
+		for _, c := range coefficients {
+			var weight *float64
+			if r, weight = r.cell(c.route, w.routes); *weight != 0 {
+				w.nonZero--
+			}
+			if *weight += c.value * f.value; *weight != 0 {
+				w.nonZero++
+			} else {
+				zeroed = true
+			}
+		}
+		if zeroed && r.empty(w.routes) {
+			delete(w.rows, f.key)
+		} else if len(r) != length {
 			w.rows[f.key] = r
 		}
-		w.nonZero -= r.nonZero
-		for _, c := range coefficients {
-			r.add(c.route, c.value*f.value, w.routes)
-		}
-		w.nonZero += r.nonZero
-		if r.nonZero == 0 {
-			delete(w.rows, f.key)
-		}
 	}
 }
 
-func (r *row) add(route int, amount float64, routes int) {
-	value := r.cell(route, routes)
-	if *value != 0 {
-		r.nonZero--
+// cell returns the row, grown if need be, and the place of a route's weight in it.
+func (r row) cell(route, routes int) (row, *float64) {
+	if len(r) == routes {
+		return r, &r[route]
 	}
-	if *value += amount; *value != 0 {
-		r.nonZero++
+	for i := 0; i < len(r); i += 2 {
+		if int(r[i]) == route {
+			return r, &r[i+1]
+		}
 	}
+	if len(r)+2 < routes/2 {
+		r = append(r, float64(route), 0)
+		return r, &r[len(r)-1]
+	}
+	dense := make(row, routes)
+	for ; len(r) > 0; r = r[2:] {
+		dense[int(r[0])] = r[1]
+	}
+	return dense, &dense[route]
 }
 
-func (r *row) cell(route, routes int) *float64 {
-	if r.routes == nil {
-		return &r.values[route]
+func (r row) empty(routes int) bool {
+	for i, value := range r {
+		if value != 0 && (len(r) == routes || i%2 == 1) {
+			return false
+		}
 	}
-	if i := slices.Index(r.routes, uint16(route)); i >= 0 {
-		return &r.values[i]
-	}
-	if len(r.routes) < routes/6 {
-		r.routes, r.values = append(r.routes, uint16(route)), append(r.values, 0)
-		return &r.values[len(r.values)-1]
-	}
-	dense := make([]float64, routes)
-	for i, route := range r.routes {
-		dense[route] = r.values[i]
-	}
-	r.routes, r.values = nil, dense
-	return &dense[route]
+	return true
 }
