@@ -8,6 +8,7 @@ import (
 	"regexp"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 )
 
 var (
@@ -26,33 +27,35 @@ func (p *parser) readJSON() {
 	}
 }
 
-// emitObject delivers text, which is not split over lines, if it is a JSON object.
+// emitObject delivers text if it is a JSON object.
 func (p *parser) emitObject(line int, text []byte) {
-	err := p.checkEncoding(text)
-	if err == nil {
-		err = checkObject(text)
-	}
-	if err != nil {
+	if err := p.checkEncoding(text); err != nil {
 		p.reject(line, text, err)
-		return
+	} else if object, err := objectOnOneLine(text); err != nil {
+		p.reject(line, text, err)
+	} else {
+		p.emit(Record{Data: object, Object: true, Line: line})
 	}
-	p.emit(Record{Data: text, Object: true, Line: line})
 }
 
-func checkObject(text []byte) error {
+// objectOnOneLine returns text itself where it can. Otherwise it takes out
+// line breaks, comments, and commas after a last item.
+func objectOnOneLine(text []byte) ([]byte, error) {
 	if !bytes.HasPrefix(text, []byte{'{'}) {
-		return errNotObject
+		return nil, errNotObject
 	}
 	// gjson is several times faster, but names no cause and has no limit on nesting.
 	const maxDepth = 10000
 	shallow := len(text) < maxDepth || bytes.Count(text, []byte{'['})+bytes.Count(text, []byte{'{'}) < maxDepth
-	if shallow && gjson.ValidBytes(text) {
-		return nil
+	if shallow && bytes.IndexByte(text, '\n') < 0 && gjson.ValidBytes(text) {
+		return text, nil
 	}
-	if err := json.Unmarshal(text, new(json.RawMessage)); err != nil {
-		return fmt.Errorf("broken JSON: %w", err)
+	var object bytes.Buffer
+	err := json.Compact(&object, text)
+	if err != nil && json.Compact(&object, pretty.Spec(text)) != nil {
+		return nil, fmt.Errorf("broken JSON: %w", err)
 	}
-	return nil
+	return object.Bytes(), nil
 }
 
 // readValues reads objects that may span lines, inside arrays or not.
@@ -105,24 +108,9 @@ func (p *parser) readValue() {
 	case oversized != nil:
 		p.reject(line, oversized, errTooLong)
 	case len(text) == 0, isAside(text):
-	case p.line == line:
-		p.emitObject(line, text)
 	default:
-		p.emitObject(line, joinLines(text))
+		p.emitObject(line, text)
 	}
-}
-
-// trailingComma matches a comma before a closing bracket on a later line. A
-// JSON string holds no line break, so this is never inside one.
-var trailingComma = regexp.MustCompile(`,[ \t]*\n\s*([}\]])`)
-
-// joinLines puts indented JSON on one line. Broken JSON is returned as it is.
-func joinLines(text []byte) []byte {
-	var joined bytes.Buffer
-	if json.Compact(&joined, text) == nil || json.Compact(&joined, trailingComma.ReplaceAll(text, []byte("$1"))) == nil {
-		return joined.Bytes()
-	}
-	return text
 }
 
 // valueSplitter finds where a value ends, and finds the next record after a

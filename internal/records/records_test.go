@@ -97,6 +97,7 @@ var examples = []struct {
 	{"short prose with a column's name", "", "Wrong title, description, price\n", []string{"Wrong title, description, price"}},
 	{"mixed log", "a.log", "{\"a\":1}\npanic\n{\"a\":\n", []string{`{"a":1}`, "panic", "!a.log:3: broken JSON"}},
 	{"JSON Lines", "", "// note\n{\"a\":1},\n[1]\n\uFEFF{}\n", []string{`{"a":1}`, "!line 3: the record is not a JSON object", "{}"}},
+	{"comma after the last item", "", `{"a":",}",}`, []string{`{"a":",}"}`}},
 	{"broken first line", "a.jsonl", "{\"a\":1,\n{\"a\":2}\n", []string{"!a.jsonl:1: broken JSON", `{"a":2}`}},
 	{"array", "", `[{"a":"}\""},{"a":[{"b":{}}]}]`, []string{`{"a":"}\""}`, `{"a":[{"b":{}}]}`}},
 	{"empty array", "", "[ ]\n", nil},
