@@ -1,6 +1,9 @@
 package records
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // AppendString appends text, which must be valid UTF-8, as a JSON string.
 func AppendString(out, text []byte) []byte {
@@ -41,8 +44,8 @@ func plainPrefix(text []byte) int {
 	rest := text
 	for len(rest) >= 8 {
 		w := binary.LittleEndian.Uint64(rest)
-		if ((w-' '*ones)|((w^'"'*ones)-ones)|((w^'\\'*ones)-ones))&^w&tops != 0 {
-			break
+		if found := ((w - ' '*ones) | ((w ^ '"'*ones) - ones) | ((w ^ '\\'*ones) - ones)) &^ w & tops; found != 0 {
+			return len(text) - len(rest) + bits.TrailingZeros64(found)/8
 		}
 		rest = rest[8:]
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
 	"github.com/tidwall/gjson"
@@ -70,7 +72,8 @@ type field struct {
 }
 
 // fieldsOf lists a record's own fields and its tags.
-func fieldsOf(object []byte) (fields []field) {
+func fieldsOf(object []byte) []field {
+	fields := make([]field, 0, 2*len(tagColumns))
 	gjson.ParseBytes(object).ForEach(func(key, value gjson.Result) bool {
 		if key.Str != tagsField {
 			fields = append(fields, field{column{name: key.Str}, value})
@@ -174,6 +177,9 @@ var (
 func defuse(text string) string {
 	if strings.ContainsAny(text, ";\t\r\n") {
 		text = innerFormula.ReplaceAllString(text, "$1'$2")
+	}
+	if first, _ := utf8.DecodeRuneInString(text); text == "" || unicode.IsLetter(first) || unicode.IsDigit(first) {
+		return text // nearly every cell, and far cheaper than the patterns
 	}
 	if formulaStart.MatchString(text) && !plainNumber.MatchString(text) {
 		return "'" + text

@@ -10,6 +10,8 @@ import (
 	"github.com/redpanda-data/benthos/v4/public/service"
 )
 
+var errOutput = errors.New("the output is incomplete")
+
 type streams struct {
 	in       io.Reader
 	out, log io.Writer
@@ -42,7 +44,9 @@ func run(ctx context.Context, s *settings, paths []string, std streams) error {
 
 	err = j.tagAll(ctx, plan, &reader{settings: s, stdin: std.in, batches: make(chan *batch)})
 	err = errors.Join(err, j.tagger.close(context.WithoutCancel(ctx)))
-	j.console.println(j.summary.String())
+	if !errors.Is(err, errOutput) { // it would count records that nobody received
+		j.console.println(j.summary.String())
+	}
 	if j.bad > 0 {
 		err = errors.Join(err, fmt.Errorf("%s could not be tagged: see above", count(j.bad, "record")))
 	}
@@ -90,7 +94,7 @@ func (j *job) tagBatch(ctx context.Context, b *batch) error {
 	}
 	j.console.makeRoomForOutput()
 	if err := j.output.write(good); err != nil {
-		return fmt.Errorf("writing the output: %w", err)
+		return fmt.Errorf("%w: %w", errOutput, err)
 	}
 	return nil
 }

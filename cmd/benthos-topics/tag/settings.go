@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"gopkg.in/yaml.v3"
 
 	"github.com/benthos-topics/benthos-topics/internal/records"
@@ -42,6 +43,10 @@ func readSettings(c *cli.Context) (*settings, error) {
 	if !slices.Contains(inputFormats, s.inputFormat) {
 		return nil, fmt.Errorf("--%s is %q, and must be one of %s", flagInputFormat, s.inputFormat, strings.Join(inputFormats, ", "))
 	}
+	var err error
+	if s.encoding, err = records.ParseEncoding(c.String(flagEncoding)); err != nil {
+		return nil, err
+	}
 	for _, name := range []string{flagPreset, flagLanguage, flagID} {
 		if c.IsSet(name) {
 			s.processor[name] = c.String(name)
@@ -58,9 +63,7 @@ func readSettings(c *cli.Context) (*settings, error) {
 			return nil, fmt.Errorf("--%s: %w", flagRoutes, err)
 		}
 	}
-	var err error
-	s.encoding, err = records.ParseEncoding(c.String(flagEncoding))
-	return s, err
+	return s, nil
 }
 
 // addRoutes passes a list of routes on as `routes`, and any other file as `routes_file`.
@@ -69,7 +72,11 @@ func (s *settings) addRoutes(path string) error {
 		return err
 	}
 	if !listsRoutes(path) {
-		s.processor["routes_file"] = map[string]any{"path": path}
+		file := map[string]any{"path": path}
+		if s.encoding != nil {
+			file["encoding"], _ = htmlindex.Name(s.encoding) // it came from this index
+		}
+		s.processor["routes_file"] = file
 		return nil
 	}
 	text, err := os.ReadFile(path)

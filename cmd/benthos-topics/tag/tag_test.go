@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -128,7 +129,8 @@ func TestTicketCases(t *testing.T) {
 			var badLines []int
 			for line := range strings.Lines(r.log) {
 				if rest, ok := strings.CutPrefix(line, path+":"); ok {
-					number, _ := strconv.Atoi(rest[:strings.Index(rest, ":")])
+					digits, _, _ := strings.Cut(rest, ":")
+					number, _ := strconv.Atoi(digits)
 					badLines = append(badLines, number)
 				}
 			}
@@ -270,6 +272,29 @@ func TestStateIsKeptOnlyWhenAsked(t *testing.T) {
 	got = append(got, status("--state", "${HOME}"), status("--state", "${HOME}"))
 	if _, err := os.Stat("${HOME}"); err != nil || !slices.Equal(got, []any{"new", "new", "new", "joined"}) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestRoutes(t *testing.T) {
+	dir := writeFiles(t, map[string]string{
+		"list.yaml": "- {name: billing, examples: [charged twice, refund my card]}\n- {name: hardware, examples: [printer jams]}\n",
+		"list.json": `[{"name":"billing","examples":["charged twice","refund my card"]},{"name":"hardware","examples":["printer jams"]}]`,
+		"past.csv":  "queue;body\nbilling;charged twice at the caf\xe9, refund my card\nhardware;printer jams\n",
+	})
+	for _, path := range []string{filepath.Join(dir, "list.yaml"), filepath.Join(dir, "list.json"), filepath.Join(dir, "past.csv")} {
+		r := tagStdin(t, "I was charged twice, please refund my card\n", "--routes", path, "--encoding", "cp1252")
+		if _, tags := r.records(t); r.err != nil || tags[0]["route"] != "billing" {
+			t.Errorf("%s: got %+v", path, r)
+		}
+	}
+}
+
+func TestFailedOutputIsAnError(t *testing.T) {
+	gone, stdout := io.Pipe()
+	gone.Close()
+	var log strings.Builder
+	if err := execute(t.Context(), streams{nil, stdout, &log}, sampleTickets); !errors.Is(err, errOutput) || log.Len() > 0 {
+		t.Errorf("got %v and %q", err, &log)
 	}
 }
 
