@@ -2,9 +2,7 @@ package plugin
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
@@ -32,29 +30,18 @@ more than 16 MiB) becomes a message with an error that gives the file, the line 
 A batch holds up to 256 messages, and is passed on at once when the source goes quiet. Each message gets the
 metadata `+"`delivery_id`"+`, by which `+"`topic_graph`"+` knows a message that comes again after a nack.`).
 		Fields(
-			service.NewStringAnnotatedEnumField(recordsFieldFormat, map[string]string{
-				string(records.Auto): "By the extension (`.csv`, `.tsv`, `.json`, `.jsonl`, `.ndjson`, `.log`). Any other source is " +
-					"`json` if it opens with an object or an array of objects, `csv` if it opens with a header that has a " +
-					"column such as `id`, `subject` or `description`, and otherwise `lines`.",
-				string(records.Lines): "A message a line. A line that opens with `{\"` must be a JSON object; any other is text.",
-				string(records.JSON):  "JSON Lines, an array of objects, or indented objects one after another.",
-				string(records.CSV):   "A table with a header, separated by commas, semicolons, tabs or `|`.",
-			}).
-				Description("How the source is split into records.").
-				LintRule(lintChoice(recordsFieldFormat, records.Auto, records.Lines, records.JSON, records.CSV)).
+			choiceField(recordsFieldFormat, records.Formats, "How the source is split into records. "+
+				"`lines` is a message a line; one that opens with `{\"` must be a JSON object. "+
+				"`json` is JSON Lines, an array of objects, or indented objects one after another. "+
+				"`csv` is a table with a header, separated by commas, semicolons, tabs or bars. "+
+				"`auto` goes by the extension (`.csv`, `.tsv`, `.json`, `.jsonl`, `.ndjson`, `.log`); any other source is "+
+				"`json` if it opens with an object or an array of objects, `csv` if it opens with a header that has a "+
+				"column such as `id`, `subject` or `description`, and otherwise `lines`.").
 				Default(string(records.Auto)),
-			service.NewStringEnumField(recordsFieldEncoding, records.Encodings...).
-				Description("The encoding of a source without a byte-order mark. A mark (UTF-8 or UTF-16) overrides it.").
-				LintRule(lintChoice(recordsFieldEncoding, records.Encodings...)).
+			choiceField(recordsFieldEncoding, records.Encodings,
+				"The encoding of a source without a byte-order mark. A mark (UTF-8 or UTF-16) overrides it.").
 				Default("utf-8"),
 		)
-}
-
-// lintChoice replaces the host's rule for enums, whose message does not say what is allowed.
-func lintChoice[S ~string](field string, choices ...S) string {
-	list, _ := json.Marshal(choices) // strings always marshal
-	return fmt.Sprintf(`let choices = %s
-root = if !$choices.contains(this) { [ "%s is %%v, and must be one of %%v".format(this, $choices.join(", ")) ] }`, list, field)
 }
 
 func init() {

@@ -84,8 +84,8 @@ func TestRecordsScannerLint(t *testing.T) {
 	linter := service.GlobalEnvironment().NewComponentConfigLinter()
 	for setting, want := range map[string]string{
 		"encoding: windows-1252": "",
-		"encoding: ansi":         "encoding is ansi, and must be one of utf-8, ",
-		"format: xlsx":           "format is xlsx, and must be one of auto, lines, json, csv",
+		"encoding: ansi":         "encoding is \"ansi\"; it must be one of utf-8, ",
+		"format: xlsx":           "format is \"xlsx\"; it must be one of auto, lines, json, csv",
 	} {
 		lints, err := linter.LintYAML("scanner", []byte("records: {"+setting+"}"))
 		if err != nil || (want == "") != (len(lints) == 0) || want != "" && !strings.Contains(lints[0].What, want) {

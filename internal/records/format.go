@@ -24,10 +24,13 @@ const (
 	CSV Format = "csv"
 )
 
+// Formats are the names of the formats.
+var Formats = []string{string(Auto), string(Lines), string(JSON), string(CSV)}
+
 // ParseFormat returns the format with the given name.
 func ParseFormat(name string) (Format, error) {
-	if !slices.Contains([]Format{Auto, Lines, JSON, CSV}, Format(name)) {
-		return "", fmt.Errorf("format %q is unknown: use auto, lines, json or csv", name)
+	if !slices.Contains(Formats, name) {
+		return "", fmt.Errorf("format %q is unknown: use one of %s", name, strings.Join(Formats, ", "))
 	}
 	return Format(name), nil
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/benthos-topics/benthos-topics/internal/records"
@@ -20,7 +21,7 @@ const (
 	formatMbox = "mbox"
 )
 
-var inputFormats = []string{string(records.Auto), string(records.Lines), string(records.JSON), string(records.CSV), formatEML, formatMbox}
+var inputFormats = slices.Concat(records.Formats, []string{formatEML, formatMbox})
 
 // unreadable says what to do with files that people may well try.
 var unreadable = map[string]string{
