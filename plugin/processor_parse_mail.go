@@ -87,22 +87,13 @@ func parseMail(message *service.Message) error {
 		"full_body":   parsed.FullBody,
 		"from":        parsed.From,
 		"from_name":   parsed.FromName,
-		"to":          mailList(parsed.To),
+		"to":          anyList(parsed.To),
 		"date":        date,
 		"message_id":  parsed.MessageID,
 		"in_reply_to": parsed.InReplyTo,
-		"attachments": mailList(parsed.Attachments),
+		"attachments": anyList(parsed.Attachments),
 		"automatic":   parsed.Automatic,
 	})
 	message.MetaSetMut(metaAutomatic, parsed.Automatic)
 	return nil
-}
-
-// mailList converts to the only kind of list that Bloblang takes.
-func mailList(values []string) []any {
-	list := make([]any, len(values))
-	for i, value := range values {
-		list[i] = value
-	}
-	return list
 }
