@@ -48,7 +48,7 @@ func documentKeywordsSpec() *service.ConfigSpec {
 			service.NewBoolField(fieldStreamKeywords).
 				Description("Also list the keywords that have recurred most in the message's partition since start-up.").Default(false),
 			rangedField(service.NewIntField(fieldThreadMemory), fieldThreadMemory, threadMemoryRange,
-				"How many words and phrases all threads hold together, at about 200 bytes each. The longest idle threads make room.").Advanced().Default(500_000),
+				"How many words and phrases all threads hold together, at about 150 bytes each. The longest idle threads make room.").Advanced().Default(500_000),
 		)...).
 		LintRule(`root = match { `+textLint+` this.method == "incremental_textrank" && this.thread.or("") == "" => ["`+errNoThread.Error()+`"] }`).
 		Example("Describe tickets", "Writes each ticket's keywords into it, as `about.keywords`.", `

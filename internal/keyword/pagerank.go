@@ -7,9 +7,9 @@ const (
 
 	// tolerance is the residual that a word may keep for each unit of its mass. No rank is then
 	// further than tolerance/(1-damping), as a share of that mass, from the exact one.
-	tolerance = 1e-4
+	tolerance = 3e-4
 
-	// overRelaxation overshoots each step, which halves the steps that are needed.
+	// overRelaxation overshoots each step, so that fewer are needed.
 	overRelaxation = 1.3
 )
 
