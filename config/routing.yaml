@@ -1,7 +1,7 @@
 # A help desk: routes each posted ticket to a file for its queue, and learns from corrections.
 #   benthos-topics run config/routing.yaml
 #   curl -d '{"ticket_id":"T-1","subject":"Charged twice"}' http://127.0.0.1:4196/tickets
-#   curl -d '{"ticket_id":"T-1","subject":"Charged twice","queue":"sales"}' http://127.0.0.1:4197/feedback
+#   curl -d '{"ticket_id":"T-1","subject":"Charged twice","queue":"sales"}' http://127.0.0.1:4198/feedback
 http:
   enabled: false
 
@@ -21,7 +21,7 @@ input:
         processors:
           - mapping: meta = deleted()
       - http_server:
-          address: "127.0.0.1:${FEEDBACK_PORT:4197}"
+          address: "127.0.0.1:${FEEDBACK_PORT:4198}"
           path: /feedback
           ws_path: ""
           allowed_verbs: [POST]
@@ -49,6 +49,8 @@ pipeline:
         routes_file:
           path: "${PAST_TICKETS:config/sample/tickets.jsonl}"
         fallback_route: triage
+        admin:
+          address: "127.0.0.1:${ADMIN_PORT:4197}"
     # Route names come from the export, so they are made safe before they name a file.
     - mapping: |
         meta status = if errored() { 400 } else { 200 }

@@ -48,6 +48,7 @@ func TestProseTerms(t *testing.T) {
 		{"订单退款 ok 钱", "订单 单退 退款 钱"},
 		{"น้ำดี", "น้ํา าดี"},
 		{"?!… 👍 a", ""},
+		{"\x1b[1;31mERROR\x1b[0m \x1b[32mdisk\x1b[0m full\x1b[", "error disk full"},
 
 		{"write to jo.smith+shop@example.com.", "write"},
 		{"mail 12345678.smith@example.com or ann.12345678@example.com now", "mail now"},

@@ -88,6 +88,8 @@ func (a *Analyzer) cut(text []byte, end int) error {
 			i, err = a.cutWord(text, i)
 		case c == unspaced:
 			i, err = a.cutPairs(text, i)
+		case text[i] == escape:
+			i = colourCodeEnd(text, i)
 		default:
 			a.broken = a.broken || c != space
 			i += size
@@ -97,6 +99,20 @@ func (a *Analyzer) cut(text []byte, end int) error {
 		}
 	}
 	return nil
+}
+
+const escape = 0x1b
+
+// colourCodeEnd returns the end of the terminal control sequence at text[i], whose last letter
+// would otherwise open the next word.
+func colourCodeEnd(text []byte, i int) int {
+	if i++; text[i] != '[' {
+		return i
+	}
+	for i++; text[i] >= ' ' && text[i] < '@'; {
+		i++
+	}
+	return i + 1
 }
 
 // cutWord emits the word that starts at text[i] and returns its end.
