@@ -108,10 +108,11 @@ func spell(run []text.Token) string {
 	return strings.Join(words, " ")
 }
 
-// Top returns the k best phrases. A lone word that a better phrase already holds is left out.
+// Top returns the k best phrases. So that they do not all say one thing, it passes over a lone
+// word that a better phrase holds, and any phrase with a word that three better ones hold.
 func (t *TextRank) Top(k int) topk.List[string] {
-	// Each phrase taken rules out no more candidates than it has words.
-	candidates := topk.NewList[int](k * (1 + maxPhraseWords))
+	const candidatesPerKeyword, mostRepeats = 12, 3
+	candidates := topk.NewList[int](k * candidatesPerKeyword)
 	for i, p := range t.phrases {
 		var score float64
 		for _, word := range p.key.words() {
@@ -119,13 +120,18 @@ func (t *TextRank) Top(k int) topk.List[string] {
 		}
 		candidates.Offer(i, score*p.prominence)
 	}
-	top := topk.NewList[string](k)
-	var shown []int32
+	top, shown := topk.NewList[string](k), map[int32]int{}
 	for _, c := range candidates {
 		p := &t.phrases[c.Item]
-		if words := p.key.words(); top.Admits(c.Score) && (len(words) > 1 || !slices.Contains(shown, words[0])) {
+		words, limit := p.key.words(), mostRepeats
+		if len(words) == 1 {
+			limit = 1
+		}
+		if top.Admits(c.Score) && !slices.ContainsFunc(words, func(word int32) bool { return shown[word] >= limit }) {
 			top.Offer(p.spelling, c.Score)
-			shown = append(shown, words...)
+			for _, word := range words {
+				shown[word]++
+			}
 		}
 	}
 	return top

@@ -34,7 +34,7 @@ func TestPhrasesAreRunsOfNounsAndAdjectives(t *testing.T) {
 		{"english", "string speed; payment failed", "string speed|payment"},
 		{"english", "red green blue cyan pink grey teal", "red green blue cyan pink|grey teal"},
 		{"english", "Write to jo@example.com about delivery", "delivery"},
-		{"none", "please refund, quickly", "please refund|quickly"},
+		{"none", "please refund order 42, quickly and in full", "please refund order|quickly and in|full"},
 		{"english", "无法登录", "无法|法登|登录"},
 	} {
 		var got []string
@@ -52,6 +52,14 @@ func TestTopLeavesOutWordsThatAPhraseShows(t *testing.T) {
 	rank.Extend(analyze(t, "english", "The card reader is broken. Is the reader, or the card, under warranty?").Tokens)
 	if got, want := rank.Top(8).Items(), []string{"card reader", "broken", "warranty"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestTopKeepsOneWordFromFillingTheList(t *testing.T) {
+	rank := NewTextRank("english")
+	rank.Extend(analyze(t, "english", "card fee, card pin, card reader, card number, card limit, and a parcel").Tokens)
+	if got := rank.Top(4).Items(); len(got) != 4 || got[3] != "parcel" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 
 // A class is what a word can be in a phrase. TextRank wants nouns and adjectives, and English
 // marks the rest well enough, by a short list, an ending or the word before, to do without a
-// tagger and its model. In other languages every word off the stop list is a noun.
+// tagger and its model. In other languages every word but stop words and numbers is a noun.
 type class uint8
 
 const (
@@ -61,7 +61,7 @@ func englishClass(word *text.Word) class {
 	}
 	inflected := word.Stem != word.Spelling // "string" and "speed" are not
 	switch {
-	case strings.HasSuffix(word.Spelling, "ly"), strings.TrimFunc(word.Spelling, unicode.IsDigit) == "":
+	case strings.HasSuffix(word.Spelling, "ly"):
 		return excluded
 	case inflected && strings.HasSuffix(word.Spelling, "ed"):
 		return participle
@@ -73,7 +73,7 @@ func englishClass(word *text.Word) class {
 
 // classify returns any class but nounOrVerb for tokens[i].
 func classify(tokens []text.Token, i int, english bool) class {
-	if tokens[i].Stop {
+	if tokens[i].Stop || strings.TrimFunc(tokens[i].Spelling, unicode.IsDigit) == "" {
 		return excluded
 	}
 	if !english {
