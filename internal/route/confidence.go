@@ -2,8 +2,9 @@ package route
 
 import "math"
 
-// DefaultMinConfidence is the confidence under which a message is better sent to a fallback.
-const DefaultMinConfidence = 0.4
+// DefaultMinConfidence is the confidence under which a message is better sent to a fallback:
+// its route is more likely wrong than right.
+const DefaultMinConfidence = 0.5
 
 // effort sums the coefficients that some weights were built from. An example needs a large one in
 // its own route when the others do not predict it, and some in rival routes when routes overlap.
@@ -25,16 +26,16 @@ func confidence(scores []float64, best, words, examples int, total effort) float
 		logTop    = math.Log(top)
 		logWords  = math.Log(float64(words))
 		logRoutes = math.Log(float64(len(scores)))
-		// Held to the range of the fit, within which a higher score is never worse.
+		// Held to the range of the fit.
 		variety = min(max(total.own/float64(examples), 0), 0.75)
 		overlap = min(max(total.rivals/float64(examples), 0), 0.35)
 	)
-	chance := logistic(1.71 + (3.4-3.85*variety+6.83*overlap)*logTop + 13.45*variety*top + 1.75*logRoutes - 0.4*logWords)
+	chance := logistic(1.83 + (3.2-3.48*variety+5.4*overlap)*logTop + 12.51*variety*top + 1.13*logRoutes - 0.36*logWords)
 	// Any two texts share a few runs of letters; the fewer the words, the more that scores.
 	noise := 0.04 / float64(words) / (top * top)
 	chance /= 1 + noise*noise
 	if len(scores) > 1 {
-		chance *= logistic(-1.07 + (6.25-11.91*overlap)*math.Sqrt(lead) + 8.72*variety*lead + (0.18*logTop+0.53*lead/top)*logRoutes + 0.14*logWords)
+		chance *= logistic(-1.12 + (6.12-11.18*overlap)*math.Sqrt(lead) + 8.43*variety*lead + (0.17*logTop+0.49*lead/top)*logRoutes + 0.14*logWords)
 	}
 	// Rounding hides the last bits, in which processors' logarithms differ.
 	return math.Round(chance*1e4) / 1e4

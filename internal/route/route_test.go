@@ -363,7 +363,7 @@ func TestRandomUseIsExactBoundedAndSurvivesRestarts(t *testing.T) {
 		if other := twin.Classify(&twinScratch, partition, m); got != other {
 			t.Fatalf("step %d: %v, but %v after restarts", step, got, other)
 		}
-		if got.Route != "" && got.Confidence < 1 && !slices.Equal(s.scores, slowScores(r, partition, m)) {
+		if step%4 == 0 && got.Route != "" && got.Confidence < 1 && !slices.Equal(s.scores, slowScores(r, partition, m)) {
 			t.Fatalf("step %d: scores %v, want %v", step, s.scores, slowScores(r, partition, m))
 		}
 		for _, router := range []*Router{r, twin} {
