@@ -122,7 +122,7 @@ func (op *eraseOp) apply(s *state) {
 		}
 		*label = clean[*label]
 	}
-	s.routing.EraseWhere(s.erased.has)
+	s.routing.Erase(s.erased.has)
 	for _, p := range s.partitions {
 		p.erase(f, scrub)
 	}

@@ -107,8 +107,12 @@ func (w *worker) readRoutes(routes []Route) ([]route.Route, error) {
 		if err := checkName(r.Name); err != nil || r.Name == "" {
 			return nil, fmt.Errorf("routes: name is %.60q; it must be one line of 1 to %d bytes", r.Name, MaxNameBytes)
 		}
+		if len(r.Examples) == 0 {
+			return nil, fmt.Errorf("routes: route %q needs an example", r.Name)
+		}
 		read[i].Name = r.Name
-		for _, example := range r.Examples {
+		// A name says much about a route that has few examples.
+		for _, example := range append(slices.Clip(r.Examples), Example{Body: []byte(r.Name)}) {
 			if err := w.read(in, &Message{Title: example.Title, Body: example.Body}, 0); err != nil {
 				return nil, fmt.Errorf("routes: an example of %q: %w", r.Name, err)
 			}

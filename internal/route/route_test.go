@@ -138,9 +138,6 @@ func TestCorrectionsActAtOnceInTheirPartition(t *testing.T) {
 	teach(t, r, "a", message(t, "my phone is not charged"), "")
 	expect(t, r, "a", "my phone is not charged", "")
 	expect(t, r, "a", "my phone is not fully charged", "")
-
-	r.Drop("a")
-	expect(t, r, "a", "the delivery is late", "shipping")
 }
 
 func TestConfigureKeepsCorrections(t *testing.T) {
@@ -215,7 +212,7 @@ func TestEraseLeavesNoByteOfTheWord(t *testing.T) {
 	teach(t, r, "a", Message{message(t, "Refunding vouchers takes ages").Tokens, []float32{1, 2}}, "billing")
 	teach(t, r, "b", message(t, "refunded"), "sales")
 	earlier := r.Snapshot()
-	r.Erase("refund")
+	r.Erase(is("refund"))
 	if bytes.Contains(r.Snapshot().Encode(), []byte("refund")) || !bytes.Contains(earlier.Encode(), []byte("refunding")) {
 		t.Error("the word must leave the Router, and only the Router")
 	}
@@ -369,7 +366,7 @@ func TestRandomUseIsExactBoundedAndSurvivesRestarts(t *testing.T) {
 		for _, router := range []*Router{r, twin} {
 			teach(t, router, partition, m, route)
 			if step%90 == 89 {
-				router.Erase(c.words[step/90].Stem)
+				router.Erase(is(c.words[step/90].Stem))
 			}
 		}
 		if step%25 == 0 {
@@ -442,7 +439,7 @@ func FuzzDecode(f *testing.F) {
 			t.Errorf("decision %v", d)
 		}
 		teach(t, r, "a", m, "")
-		r.Erase("refund")
+		r.Erase(is("refund"))
 		restarted(t, r)
 	})
 }
@@ -486,3 +483,5 @@ func BenchmarkTeach(b *testing.B) {
 		teach(b, r, "", m, route)
 	}
 }
+
+func is(stem string) func(string) bool { return func(other string) bool { return other == stem } }

@@ -207,22 +207,19 @@ func (r *Router) trim() {
 		if o := r.overlays[largest]; len(o.corrections) > 1 {
 			o.forget(r.base, &r.learner, 0)
 		} else {
-			r.Drop(largest)
+			delete(r.overlays, largest)
 		}
 	}
 }
 
-// Drop forgets a partition's corrections.
-func (r *Router) Drop(partition string) { delete(r.overlays, partition) }
-
-// Erase takes every word with this stem out of the examples and corrections, and so out of the
+// Erase takes every word whose stem matches out of the examples and corrections, and so out of the
 // weights and later snapshots. A message that held it loses its vector too. Route names stay.
 // Keeping the word out of later calls is up to the caller.
-func (r *Router) Erase(stem string) {
+func (r *Router) Erase(match func(stem string) bool) {
 	snapshot, found := r.Snapshot(), false
 	erase := func(lessons []lesson) []lesson {
 		lessons = slices.Clone(lessons)
-		holds := func(t text.Token) bool { return t.Stem == stem }
+		holds := func(t text.Token) bool { return match(t.Stem) }
 		for i, l := range lessons {
 			if slices.ContainsFunc(l.tokens, holds) {
 				found = true
