@@ -100,7 +100,7 @@ func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
 	p.beginEvents(op.time, op.stated)
 	if retired := p.graph.Learn(choice); retired.ID != 0 {
 		tags.Reset = true
-		p.retire(retired.ID, retired.Size)
+		p.retire(retired.ID)
 	}
 	if choice.Founds != 0 {
 		tags.Status, p.topics[choice.Founds] = Started, &topic{}
@@ -109,15 +109,16 @@ func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
 	learned := p.graph.Topic(choice.Node)
 	t := p.relabel(learned)
 	tags.Label = t.label
+	t.volume += op.weight
 	p.history.Add(choice.Node, history.Entry{
 		Topic: learned.ID, Time: op.time, Title: op.title, Keywords: learned.Keywords,
 		Similarity: float32(choice.Similarity), New: tags.Status == Started, Reset: tags.Reset,
 	})
 	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Time: op.time, Stated: op.stated, Reporter: op.reporter}, minEventSize) {
 	case trend.Established:
-		p.raise(NewTopic, t.label, 0, learned.Size)
+		p.raise(NewTopic, t, 0)
 	case trend.Spike:
-		p.raise(Spike, t.label, 0, learned.Size)
+		p.raise(Spike, t, 0)
 	}
 
 	for change, due := o.upkeep(p.graph); due; change, due = o.upkeep(p.graph) {
@@ -145,7 +146,6 @@ func (p *partition) count(op *learnOp, tags Tags, fallback bool) {
 	}
 	if t := p.topics[p.resolve(tags.Label.ID)]; t != nil {
 		t.series[period] += float32(op.weight)
-		t.volume += op.weight
 	}
 }
 

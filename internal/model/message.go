@@ -55,6 +55,8 @@ type Result struct {
 	Tags
 	Err         error
 	Redelivered bool
+	// Learned is how many messages the topic has been learned from. It is set for a message that is only matched.
+	Learned int64
 }
 
 // A Label is how a topic read at one time. A topic gets a new Label whenever that changes.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/zeebo/xxh3"
 
@@ -106,17 +107,16 @@ func (p *partition) apply(c graph.Change) {
 		p.topics[c.Topic].absorb(p.topics[c.Other])
 		delete(p.topics, c.Other)
 		p.aliases.add(c.Other, c.Topic)
-		p.raise(Merged, p.relabel(p.find(c.Topic)).label, c.Other, p.find(c.Topic).Size)
+		p.raise(Merged, p.relabel(p.find(c.Topic)), c.Other)
 	case graph.Split:
 		p.graph.Apply(c)
 		kept, part := p.find(c.Topic), p.find(c.Other)
 		p.topics[c.Other] = p.topics[c.Topic].divide(float64(part.Size) / float64(kept.Size+part.Size))
 		p.relabel(part)
-		p.raise(Split, p.relabel(kept).label, c.Other, kept.Size)
+		p.raise(Split, p.relabel(kept), c.Other)
 	case graph.Retire:
-		size := p.find(c.Topic).Size
 		p.graph.Apply(c)
-		p.retire(c.Topic, size)
+		p.retire(c.Topic)
 	default:
 		p.graph.Apply(c)
 	}
@@ -150,9 +150,9 @@ func (t *topic) divide(share float64) *topic {
 }
 
 // retire follows the graph in dropping a topic.
-func (p *partition) retire(id graph.ID, size int64) {
+func (p *partition) retire(id graph.ID) {
 	if t := p.topics[id]; t.alarm.Established() {
-		p.raise(Retired, t.label, 0, size)
+		p.raise(Retired, t, 0)
 	}
 	delete(p.topics, id)
 }
@@ -160,7 +160,7 @@ func (p *partition) retire(id graph.ID, size int64) {
 func (p *partition) retune(s Settings) {
 	p.beginEvents(p.lastTime(), false)
 	for _, id := range p.graph.Retune(s.Tuning) {
-		p.retire(id, int64(p.topics[id].volume))
+		p.retire(id)
 	}
 	p.history.Limit(s.Tuning.MaxNodes)
 	if !s.Titles {
@@ -180,10 +180,10 @@ func (p *partition) beginEvents(time int64, stated bool) {
 	p.occasion, p.raised = Event{Time: time, Stated: stated}, nil
 }
 
-func (p *partition) raise(kind EventType, label *Label, other graph.ID, size int64) {
+func (p *partition) raise(kind EventType, t *topic, other graph.ID) {
 	e := p.occasion
-	e.Type, e.Label, e.Other, e.Size = kind, label, other, size
-	e.ID = graph.ID(xxh3.Hash(fmt.Append(nil, kind, label.ID, other, p.graph.Clock())))
+	e.Type, e.Label, e.Other, e.Size = kind, t.label, other, int64(math.Round(t.volume))
+	e.ID = graph.ID(xxh3.Hash(fmt.Append(nil, kind, t.label.ID, other, p.graph.Clock())))
 	p.events.Push(e, keptEvents)
 	p.raised = append(p.raised, e)
 }

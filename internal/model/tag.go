@@ -61,7 +61,10 @@ func (w *worker) tagOne(s *state, j journal, in *input) Result {
 		tags := p.match(in, &w.scratch)
 		w.classify(s, in)
 		s.setRoute(&tags, &in.learnOp)
-		return Result{Tags: tags}
+		if tags.Label == nil {
+			return Result{Tags: tags}
+		}
+		return Result{Tags: tags, Learned: p.graph.Topic(int(tags.Node)).Size}
 	}
 	if p == nil && len(s.partitions) >= s.settings.MaxPartitions {
 		return Result{Err: fmt.Errorf("the model has %d partitions, and max_partitions allows no more", len(s.partitions))}
