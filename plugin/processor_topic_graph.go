@@ -66,6 +66,8 @@ preset and language, and the other settings come from the last one built that se
 | topic_route, topic_route_confidence | With routes: the route, and the probability that the best route is right. |
 | topic_alternatives | With alternatives: the runner-up topics, each with id, node, name and similarity. |
 | topic_events | Only when the message caused some: each with id, type (new_topic, spike, merge, split or retire), topic, name, keywords, messages and, where they apply, other and time. |
+| topic_learned | Only with follow: how many messages the learner has learned the topic from; 0 with no topic. A sample can favour young topics by it. |
+| topic_superseded | Only with publish, once another learner has taken over: true. What this one learns then reaches no follower. |
 
 | Metric | Value |
 | --- | --- |
@@ -87,6 +89,7 @@ func init() {
 type topicGraph struct {
 	reader   *topicReader
 	target   target
+	follows  bool
 	model    *topicModel
 	counters topicCounters
 	failures failures
@@ -115,7 +118,7 @@ func newTopicGraph(conf *service.ParsedConfig, res *service.Resources) (p *topic
 	if p.model, err = newTopicModel(conf, res, p.reader.text); err != nil {
 		return nil, err
 	}
-	if conf.Contains(fieldFollow) {
+	if p.follows = conf.Contains(fieldFollow); p.follows {
 		p.reader.learn, p.reader.learnCheck = false, nil
 	}
 	return p, nil
@@ -127,8 +130,15 @@ func (p *topicGraph) ProcessBatch(_ context.Context, batch service.MessageBatch)
 	p.read(b, batch)
 
 	p.model.tag(b.messages, b.results)
+	superseded := p.model.publish.isSuperseded()
 	for i, m := range b.sources {
+		if superseded {
+			m.MetaSetMut(metaSuperseded, true)
+		}
 		result := &b.results[i]
+		if p.follows {
+			m.MetaSetMut(metaLearned, result.Learned)
+		}
 		if result.Err == nil {
 			result.Err = p.target.write(m, b.maker.make(&result.Tags, p.reader.alternatives > 0))
 		}

@@ -12,7 +12,8 @@ import (
 
 // A topicModel is a processor's hold on its model, and on the services that run beside it.
 type topicModel struct {
-	lease *lease[*model.Model]
+	lease   *lease[*model.Model]
+	publish *link // or nil
 	// settle runs before the first batch; see configure.
 	settle func() error
 	// releaseAdmin runs before the lease is closed.
@@ -45,7 +46,7 @@ func newTopicModel(conf *service.ParsedConfig, res *service.Resources, text *tex
 		h.name, h.dir = fieldFollow+" "+h.name, ""
 		open = func(string) (*model.Model, error) { return model.NewFollower(settings), nil }
 	}
-	t := &topicModel{settle: func() error { return nil }}
+	t := &topicModel{publish: publish, settle: func() error { return nil }}
 	if t.lease, err = leaseAt(h, res, open); err != nil {
 		return nil, err
 	}
@@ -53,7 +54,7 @@ func newTopicModel(conf *service.ParsedConfig, res *service.Resources, text *tex
 		err = t.configure(settings, stated)
 	}
 	if err == nil {
-		err = t.serve(res, publish, follow)
+		err = t.serve(res, follow)
 	}
 	if err == nil {
 		t.releaseAdmin, err = serveAdmin(conf, t.lease)
@@ -102,14 +103,14 @@ func (t *topicModel) configure(settings model.Settings, stated bool) error {
 	return t.lease.value.Admit(settings)
 }
 
-func (t *topicModel) serve(res *service.Resources, publish, follow *link) error {
+func (t *topicModel) serve(res *service.Resources, follow *link) error {
 	m := t.lease.value
 	err := t.lease.serve("gauges", func() (io.Closer, error) { return reportGauges(m, res.Metrics()), nil })
 	if err != nil || isolated.Load() {
 		return err
 	}
-	if publish != nil {
-		return t.lease.serve(fieldPublish, func() (io.Closer, error) { return publish.publish(m), nil })
+	if t.publish != nil {
+		return t.lease.serve(fieldPublish, func() (io.Closer, error) { return t.publish.publish(m), nil })
 	}
 	if follow != nil {
 		return t.lease.serve(fieldFollow, func() (io.Closer, error) { return follow.follow(m) })

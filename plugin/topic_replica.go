@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
@@ -21,9 +23,14 @@ const (
 	fieldKey      = "key"
 	fieldInterval = "interval"
 
-	shortestInterval = 10 * time.Millisecond
+	// A pattern, because Bloblang's parse_duration is in a package that a distribution may leave out.
+	intervalPattern = `^[1-9]\d{0,5}(\dms|s|m)$`
+	intervalRule    = "it must be a whole number of ms, s or m, and at least 10ms"
+
 	// cacheTimeout keeps a dead cache from holding up a shutdown, which Benthos cuts off at 20 s.
 	cacheTimeout = 8 * time.Second
+	// startPatience outlasts a cluster's election, and a learner's repair of a damaged snapshot.
+	startPatience = 30 * time.Second
 )
 
 var errPublishAndFollow = errors.New("publish and follow are both set; set only one")
@@ -35,13 +42,13 @@ func replicaFields() []*service.ConfigField {
 		return service.NewObjectField(name,
 			service.NewStringField(fieldCache).Description("The label of a cache resource."),
 			service.NewStringField(fieldKey).Description("The key of the snapshot; another, ending in `.head`, goes with it. The default is the model's name.").Optional(),
-			service.NewDurationField(fieldInterval).Description("How often to look for a change. It must be at least 10ms.").Default("1s").
-				LintRule(fmt.Sprintf(`root = if this.string().parse_duration().catch(0) < %d { ["interval is %%v; it must be a duration of at least %v".format(this)] }`, shortestInterval, shortestInterval)),
+			service.NewDurationField(fieldInterval).Description("How often to look for a change. A whole number of ms, s or m, and at least 10ms.").Default("1s").
+				LintRule(fmt.Sprintf(`root = if !this.string().re_match(%q) { ["interval is %%v; %s".format(this)] }`, intervalPattern, intervalRule)),
 		).Description(description).Optional()
 	}
 	return []*service.ConfigField{
 		link(fieldPublish, "Makes this the learner of a model that other machines follow. With no state of its own it starts from the published snapshot. "+
-			"It stops publishing if it finds another learner's newer one."),
+			"If it finds another learner's newer one it stops publishing, and sets `topic_superseded` on its messages."),
 		link(fieldFollow, "Tags with the model that a learner publishes, with that model's settings and routes. It learns nothing and stores nothing. "+
 			"While the cache is down or damaged it keeps its last model."),
 	}
@@ -53,6 +60,8 @@ type link struct {
 	channel  replica.Channel
 	interval time.Duration
 	log      *service.Logger
+
+	superseded atomic.Bool
 }
 
 // parseLinks returns nil for a field that is not set.
@@ -71,16 +80,18 @@ func parseLinks(conf *service.ParsedConfig, res *service.Resources, name string)
 func parseLink(conf *service.ParsedConfig, res *service.Resources, setting, name string) (*link, error) {
 	cache := resourceCache{res: res}
 	l := &link{setting: setting, channel: replica.Channel{Cache: &cache, Key: name}, log: res.Logger()}
+	var interval string
 	err := errors.Join(
+		optional(conf.FieldString, conf, &interval, setting, fieldInterval),
 		optional(conf.FieldString, conf, &cache.label, setting, fieldCache),
 		optional(conf.FieldString, conf, &l.channel.Key, setting, fieldKey),
 		optional(conf.FieldDuration, conf, &l.interval, setting, fieldInterval),
 	)
 	switch {
+	case !regexp.MustCompile(intervalPattern).MatchString(interval):
+		return nil, fmt.Errorf("%s.interval is %s; %s", setting, interval, intervalRule)
 	case err != nil:
 		return nil, err
-	case l.interval < shortestInterval:
-		return nil, fmt.Errorf("%s.interval is %v; it must be at least %v", setting, l.interval, shortestInterval)
 	case !res.HasCache(cache.label):
 		return nil, fmt.Errorf("%s.cache is %q; it must be the label of a cache resource", setting, cache.label)
 	}
@@ -92,7 +103,7 @@ func (l *link) seed(dir string) (published []byte, err error) {
 	if l == nil || isolated.Load() || dir != "" && store.Exists(dir) {
 		return nil, nil
 	}
-	err = l.attempt(func(ctx context.Context) (err error) {
+	err = l.insist(func(ctx context.Context) (err error) {
 		published, err = l.channel.Fetch(ctx)
 		return err
 	})
@@ -103,16 +114,39 @@ func (l *link) seed(dir string) (published []byte, err error) {
 }
 
 func (l *link) publish(m *model.Model) io.Closer {
-	return l.repeat(replica.NewPublisher(l.channel, m).Publish)
+	publisher := replica.NewPublisher(l.channel, m)
+	return l.repeat(func(ctx context.Context) error {
+		err := publisher.Publish(ctx)
+		l.superseded.Store(errors.Is(err, replica.ErrSuperseded))
+		return err
+	})
 }
+
+// isSuperseded reports whether another learner has taken over. The link may be nil.
+func (l *link) isSuperseded() bool { return l != nil && l.superseded.Load() }
 
 func (l *link) follow(m *model.Model) (io.Closer, error) {
 	follower := &replica.Follower{Channel: l.channel, Model: m}
 	// With no model to fall back on, every message would look like a new subject.
-	if err := l.attempt(follower.Follow); err != nil && !errors.Is(err, replica.ErrNone) && m.Stats().SavedAt.IsZero() {
-		return nil, fmt.Errorf("%s: the published snapshot cannot be read: %w", l.setting, err)
+	if m.Stats().SavedAt.IsZero() {
+		if err := l.insist(follower.Follow); errors.Is(err, replica.ErrNone) {
+			m.Confirm(time.Now()) // so that the age shows how long it has waited for a learner
+		} else if err != nil {
+			return nil, fmt.Errorf("%s: the published snapshot cannot be read: %w", l.setting, err)
+		}
 	}
 	return l.repeat(follower.Follow), nil
+}
+
+// insist runs a step that start-up needs until it works, finds nothing published, or has had its time.
+func (l *link) insist(step func(context.Context) error) error {
+	for deadline := time.Now().Add(startPatience); ; time.Sleep(time.Second) {
+		err := l.attempt(step)
+		if err == nil || errors.Is(err, replica.ErrNone) || time.Now().After(deadline) {
+			return err
+		}
+		l.log.Warnf("%s: waiting for the published snapshot: %v", l.setting, err)
+	}
 }
 
 func (l *link) attempt(step func(context.Context) error) error {

@@ -24,6 +24,8 @@ const (
 	metaConfidence   = topicPrefix + "route_confidence"
 	metaAlternatives = topicPrefix + "alternatives"
 	metaEvents       = topicPrefix + "events"
+	metaLearned      = topicPrefix + "learned"
+	metaSuperseded   = topicPrefix + "superseded"
 )
 
 // clearTopicTags removes the tags of an earlier processor, which must not pass for ours.
@@ -33,6 +35,7 @@ func clearTopicTags(m *service.Message) {
 	}
 	for _, key := range [...]string{
 		metaID, metaNode, metaStatus, metaSimilarity, metaReset, metaName, metaKeywords, metaTheme, metaRoute, metaConfidence, metaAlternatives, metaEvents,
+		metaLearned, metaSuperseded,
 	} {
 		m.MetaDelete(key)
 	}

@@ -22,7 +22,7 @@ func (f *Follower) Follow(ctx context.Context) error {
 	}
 	// The snapshot proves itself, so a head that is damaged or not yet written is no obstacle.
 	snapshot, err := f.Channel.get(ctx, f.Channel.Key)
-	if err != nil || snapshot.version == f.adopted {
+	if err != nil || f.adopted.covers(snapshot.version) {
 		return err
 	}
 	if err := f.Model.Adopt(snapshot.model); err != nil {

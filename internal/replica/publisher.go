@@ -14,7 +14,8 @@ import (
 var ErrSuperseded = errors.New("another learner has published a newer snapshot, so this one has stopped publishing; " +
 	"to take over from that snapshot, stop the other and restart this one with an empty state_dir")
 
-// An idle learner renews the head this often, which shows that it is alive and its snapshot current.
+// An idle learner renews the head this often, which shows that it is alive and its snapshot
+// current, and replaces a snapshot that is lost or damaged.
 const heartbeat = 10 * time.Second
 
 // A Publisher publishes one model. It is not safe for concurrent use.
@@ -43,7 +44,7 @@ func (p *Publisher) Publish(ctx context.Context) error {
 	case err != nil:
 		return err
 	case head.learner != p.id:
-		if p.superseded = head.revision > revision || p.previous != nil && head.version != *p.previous; p.superseded {
+		if p.superseded = head.revision > revision || p.previous != nil && !p.previous.covers(head.version); p.superseded {
 			return ErrSuperseded
 		}
 	case head.revision == revision && time.Since(head.time) < heartbeat:
@@ -54,7 +55,7 @@ func (p *Publisher) Publish(ctx context.Context) error {
 	}
 
 	next := value{version: version{p.id, revision}, time: time.Now()}
-	if head.version != next.version {
+	if head.version != next.version || !p.intact(ctx, next.version) {
 		if next.model, next.revision, err = p.model.Export(); err != nil {
 			return err
 		}
@@ -64,4 +65,9 @@ func (p *Publisher) Publish(ctx context.Context) error {
 	}
 	next.model = nil
 	return p.channel.set(ctx, p.channel.headKey(), next)
+}
+
+func (p *Publisher) intact(ctx context.Context, published version) bool {
+	snapshot, err := p.channel.get(ctx, p.channel.Key)
+	return err == nil && snapshot.version == published
 }

@@ -37,6 +37,12 @@ type version struct {
 	revision uint64
 }
 
+// covers reports whether other is v, or an earlier snapshot of the same learner. A replicated cache
+// can answer with one of those after it has answered with v.
+func (v version) covers(other version) bool {
+	return other.learner == v.learner && other.revision <= v.revision
+}
+
 // A value is the head if it has no model, and otherwise the snapshot.
 type value struct {
 	version

@@ -3,9 +3,13 @@ package replica
 import (
 	"context"
 	"errors"
+	"maps"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/benthos-topics/benthos-topics/internal/model"
+	"github.com/benthos-topics/benthos-topics/internal/sample"
 )
 
 type mapCache struct {
@@ -33,7 +37,7 @@ func tag(m *model.Model, body string, learn bool) model.Result {
 	return results[0]
 }
 
-func setUp(t *testing.T) (*mapCache, Channel, *model.Model, *Follower) {
+func setUp(t testing.TB) (*mapCache, Channel, *model.Model, *Follower) {
 	t.Helper()
 	settings, _ := model.Defaults("default")
 	follower := model.NewFollower(settings)
@@ -103,4 +107,64 @@ func TestOnlyTheNewestLearnerPublishes(t *testing.T) {
 	if err := old.Publish(ctx); !errors.Is(err, ErrSuperseded) {
 		t.Errorf("a replaced learner gets %v", err)
 	}
+}
+
+func TestAnIdleLearnerRepairsItsSnapshot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		cache, channel, learner, f := setUp(t)
+		publisher, ctx := NewPublisher(channel, learner), t.Context()
+		tag(learner, "parcel lost", true)
+		if err := publisher.Publish(ctx); err != nil {
+			t.Fatal(err)
+		}
+		cache.values["m"][40] ^= 1
+		time.Sleep(heartbeat)
+		if err := errors.Join(publisher.Publish(ctx), f.Follow(ctx)); err != nil || tag(f.Model, "parcel lost", false).Status != model.Joined {
+			t.Errorf("a new follower has no model: %v", err)
+		}
+	})
+}
+
+func TestALaggingReplicaOfTheCacheMisleadsNobody(t *testing.T) {
+	cache, channel, learner, f := setUp(t)
+	first, restarted, ctx := NewPublisher(channel, learner), NewPublisher(channel, learner), t.Context()
+	if err := first.Publish(ctx); err != nil {
+		t.Fatal(err)
+	}
+	lagging := maps.Clone(cache.values)
+	tag(learner, "parcel lost", true)
+	if err := errors.Join(first.Publish(ctx), f.Follow(ctx), restarted.Publish(ctx)); err != nil {
+		t.Fatal(err)
+	}
+	cache.values = lagging
+	if err := f.Follow(ctx); err != nil || tag(f.Model, "parcel lost", false).Status != model.Joined {
+		t.Errorf("the follower went back to an older snapshot: %v", err)
+	}
+	if err := restarted.Publish(ctx); err != nil {
+		t.Errorf("the learner took its own past for a rival: %v", err)
+	}
+}
+
+// BenchmarkSnapshot times what one snapshot of a full model costs the learner and each follower.
+func BenchmarkSnapshot(b *testing.B) {
+	_, _, learner, f := setUp(b)
+	stream := sample.New(1)
+	stream.Subjects, stream.Novelty = 600, 0.05
+	for range 200_000 {
+		body, _ := stream.Next()
+		tag(learner, body, true)
+	}
+	snapshot, _, _ := learner.Export()
+	measure := func(name string, step func() error) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				if err := step(); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(len(snapshot))/1e6, "MB")
+		})
+	}
+	measure("export", func() error { _, _, err := learner.Export(); return err })
+	measure("adopt", func() error { return f.Model.Adopt(snapshot) })
 }
