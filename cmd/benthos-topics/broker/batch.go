@@ -17,7 +17,7 @@ func BatchError(batch service.MessageBatch, outcomes []error) error {
 		if failed == nil {
 			failed = service.NewBatchError(batch, err)
 		}
-		failed.Failed(i, err)
+		failed = failed.Failed(i, err)
 	}
 	if failed == nil {
 		return nil

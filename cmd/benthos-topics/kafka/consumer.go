@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	commitPeriod  = time.Second
-	commitTimeout = 5 * time.Second
+	commitPeriod = time.Second
+	// With no broker, closing waits this long up to three times, and the host allows 15 s.
+	commitTimeout = 3 * time.Second
 	// How long a rebalance waits for batches in flight; the group allows a minute.
 	handOverTimeout = 10 * time.Second
 )

@@ -56,8 +56,8 @@ func (c cluster) writer(fields ...string) string {
 }
 
 // fill spreads numbered messages over the partitions.
-func (c cluster) fill(first, end int) {
-	bt.Must(c.t, bt.Write(c.t, c.writer("key: '${! content() }'")).Send(bt.Numbered(first, end)...))
+func (c cluster) fill(n int) {
+	bt.Must(c.t, bt.Write(c.t, c.writer("key: '${! content() }'")).Send(bt.Numbered(0, n)...))
 }
 
 func (c cluster) committed() (sum int64) {
@@ -94,7 +94,7 @@ func TestTagsTravelAsHeaders(t *testing.T) {
 
 func TestACommitNeverPassesARejectedMessage(t *testing.T) {
 	inBothModes(t, func(t *testing.T, c cluster, mode string) {
-		c.fill(0, 100)
+		c.fill(100)
 		var healed atomic.Bool
 		var ids sync.Map
 		read := bt.Read(t, c.reader(mode, "batch_size: 10"), func(batch service.MessageBatch) error {
@@ -126,7 +126,7 @@ func TestACommitNeverPassesARejectedMessage(t *testing.T) {
 
 func TestAShutdownHandsTheRestToTheNextReader(t *testing.T) {
 	inBothModes(t, func(t *testing.T, c cluster, mode string) {
-		c.fill(0, 2000)
+		c.fill(2000)
 		config := c.reader(mode, "batch_size: 10")
 		first := bt.Read(t, config, func(service.MessageBatch) error { time.Sleep(20 * time.Millisecond); return nil })
 		first.Await(50)
@@ -138,7 +138,7 @@ func TestAShutdownHandsTheRestToTheNextReader(t *testing.T) {
 func TestRebalancesInMidStreamLoseAndRepeatNothing(t *testing.T) {
 	c := serve(t, 6)
 	const total = 20000
-	c.fill(0, total)
+	c.fill(total)
 	var batches atomic.Int64
 	var hurry atomic.Bool
 	uneven := func(service.MessageBatch) error {
@@ -166,7 +166,7 @@ func TestRebalancesInMidStreamLoseAndRepeatNothing(t *testing.T) {
 
 func TestFixedPartitionsSpreadOverReaders(t *testing.T) {
 	c := serve(t, 3)
-	c.fill(0, 300)
+	c.fill(300)
 	one, rest := bt.Read(t, c.reader("partitions: [1]"), nil), bt.Read(t, c.reader("partitions: [0, 2]"), nil)
 	bt.ExactlyOnce(t, 300, one, rest)
 	for _, msg := range one.Await(1) {

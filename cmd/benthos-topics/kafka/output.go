@@ -19,7 +19,7 @@ const (
 	fieldKey   = "key"
 )
 
-// The default is that of a broker's message.max.bytes, less a margin.
+// The default is that of the client, just under a broker's message.max.bytes.
 var maxMessageBytesField = broker.IntRange{Name: "max_message_bytes", Min: 1024, Max: 64 << 20, Default: 1000012}
 
 func outputSpec() *service.ConfigSpec {

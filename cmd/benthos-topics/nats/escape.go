@@ -70,16 +70,9 @@ func headerName(key string) string {
 	if key == "" {
 		return "_"
 	}
-	return percentEncode(defuse(key), func(c byte) bool {
+	return percentEncode(key, func(c byte) bool {
 		return c <= ' ' || c >= 0x7f || strings.IndexByte(`"()/,:;<=>?@[\]{}`, c) >= 0
 	})
-}
-
-// defuse hides the names of control headers. NATS 2.9 searches the whole
-// header block for them, so "Nats-Msg-Id: 1" inside a value has it discard the
-// message as a duplicate. The search is case-sensitive.
-func defuse(text string) string {
-	return strings.ReplaceAll(text, "Nats-", "nats-")
 }
 
 func percentEncode(text string, reserved func(byte) bool) string {

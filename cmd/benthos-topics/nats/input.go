@@ -23,7 +23,7 @@ var (
 const (
 	// The server's default of 1,000 is shared by all readers, and one reader fills it.
 	maxAckPending = 1 << 16
-	// A pull to a consumer that is gone gets no answer; only missed heartbeats tell.
+	// Missed heartbeats are the only sign of a pull that was lost with its server.
 	pullWait      = 5 * time.Second
 	pullHeartbeat = time.Second
 	// A rejected message waits one step longer each time, up to the limit.

@@ -105,10 +105,10 @@ func TestHeadersBecomeMetadataButCannotPoseAsOurs(t *testing.T) {
 func TestTextInHeadersStaysText(t *testing.T) {
 	s := serve(t)
 	cases := []struct{ key, value, wantKey, wantValue string }{
-		{"subject", "Re: Nats-Msg-Id: 1", "subject", "Re: nats-Msg-Id: 1"},
-		{"subject", "Re: Nats-Msg-Id: 1", "subject", "Re: nats-Msg-Id: 1"},
-		{"subject", "hi\r\nNats-Rollup: all", "subject", "hi  nats-Rollup: all"},
-		{"X-Nats-Expected-Stream", "OTHER", "X-nats-Expected-Stream", "OTHER"},
+		{"subject", "Re: Nats-Msg-Id: 1", "subject", "Re: Nats-Msg-Id: 1"},
+		{"subject", "Re: Nats-Msg-Id: 1", "subject", "Re: Nats-Msg-Id: 1"},
+		{"subject", "hi\r\nNats-Rollup: all", "subject", "hi  Nats-Rollup: all"},
+		{"X-Nats-Expected-Stream", "OTHER", "X-Nats-Expected-Stream", "OTHER"},
 		{"Größe (kB)", "groß", "Gr%C3%B6%C3%9Fe%20%28kB%29", "groß"},
 		{"Status", "open", "status", "open"},
 	}

@@ -122,7 +122,7 @@ func (out *output) publish(js jetstream.JetStream, msg *service.Message) (jetstr
 		if name == "Status" && len(body) == 0 {
 			name = "status" // readers would take the message for a server's notice
 		}
-		outgoing.Header.Add(headerName(name), defuse(value)) // the client turns line breaks into spaces
+		outgoing.Header.Add(headerName(name), value) // the client turns line breaks into spaces
 	})
 	future, err := js.PublishMsgAsync(outgoing)
 	if err != nil {
