@@ -2,6 +2,8 @@
 package delivery
 
 import (
+	"math/bits"
+
 	"github.com/zeebo/xxh3"
 
 	"github.com/benthos-topics/benthos-topics/internal/ring"
@@ -30,26 +32,46 @@ func DecodeKey(r *wire.Reader) Key {
 
 // A Receipt is what a message was told.
 type Receipt[T any] struct {
-	Key    Key
-	Answer T
+	Key      Key
+	previous uint64 // the number of the one before in its bucket
+	Answer   T
 }
 
-// A Log holds the receipts of the last messages. It is not safe for concurrent use.
+// A Log holds the receipts of the last messages. Any number of readers may share it.
+//
+// Every message adds a receipt and drops the oldest, which would cost a Go map a search, an
+// insertion and a deletion, each a cache miss. Here receipts are numbered, and those of one bucket
+// are chained from the newest back. A chain ends at a number that has left the ring, so nothing is
+// ever deleted.
 type Log[T any] struct {
 	limit  int
 	recent ring.Ring[Receipt[T]]
-	places map[uint64]int32 // by half of the key
+	added  uint64   // the number of the newest, counted from 1
+	newest []uint64 // by bucket; the length is a power of two
 }
 
 // NewLog returns an empty Log that keeps limit receipts.
 func NewLog[T any](limit int) *Log[T] {
-	return &Log[T]{limit: limit, places: map[uint64]int32{}}
+	return &Log[T]{limit: limit, newest: make([]uint64, 1)}
+}
+
+func (l *Log[T]) bucket(key Key) *uint64 { return &l.newest[key.Lo&uint64(len(l.newest)-1)] }
+
+func (l *Log[T]) at(number uint64) *Receipt[T] {
+	return l.recent.At(int((number - 1) % uint64(l.limit)))
 }
 
 // Find returns the answer that the message was given.
 func (l *Log[T]) Find(key Key) (answer T, found bool) {
-	if place, ok := l.places[key.Lo]; ok && l.recent.At(int(place)).Key == key {
-		return l.recent.At(int(place)).Answer, true
+	if key == (Key{}) {
+		return answer, false
+	}
+	for number, gone := *l.bucket(key), l.added-uint64(l.recent.Len()); number > gone; {
+		receipt := l.at(number)
+		if receipt.Key == key {
+			return receipt.Answer, true
+		}
+		number = receipt.previous
 	}
 	return answer, false
 }
@@ -59,11 +81,36 @@ func (l *Log[T]) Add(key Key, answer T) {
 	if key == (Key{}) {
 		return
 	}
-	place, dropped, full := l.recent.Push(Receipt[T]{key, answer}, l.limit)
-	if full {
-		delete(l.places, dropped.Key.Lo)
+	l.recent.Push(Receipt[T]{Key: key, Answer: answer}, l.limit)
+	l.added++
+	first := l.added
+	if n := l.recent.Len(); n > len(l.newest)/2 { // only while the ring is filling
+		l.newest, first = make([]uint64, 1<<bits.Len(uint(min(32*n, 2*l.limit)))), 1
 	}
-	l.places[key.Lo] = int32(place)
+	for number := first; number <= l.added; number++ {
+		receipt := l.at(number)
+		bucket := l.bucket(receipt.Key)
+		receipt.previous, *bucket = *bucket, number
+	}
+}
+
+// Resize changes the limit, keeping the newest receipts.
+func (l *Log[T]) Resize(limit int) {
+	if limit == l.limit {
+		return
+	}
+	old := l.recent
+	*l = *NewLog[T](limit)
+	for receipt := range old.All() {
+		l.Add(receipt.Key, receipt.Answer)
+	}
+}
+
+// Edit calls change on every answer.
+func (l *Log[T]) Edit(change func(*T)) {
+	for receipt := range l.recent.All() {
+		change(&receipt.Answer)
+	}
 }
 
 // Receipts returns a shallow copy of the receipts.

@@ -78,6 +78,8 @@ func TestRecoveryDoesNotDecideAgain(t *testing.T) {
 
 func TestSettingsBetweenRuns(t *testing.T) {
 	m, stream := start(t, t.TempDir()), sample.New(4)
+	const first = "card declined"
+	learn(t, m, first, withID("0"))
 	for i := range 1000 {
 		learn(t, m, stream.On(i%50), withID(fmt.Sprint(i)))
 	}
@@ -91,7 +93,7 @@ func TestSettingsBetweenRuns(t *testing.T) {
 	o, err := m.Overview("")
 	must(t, err)
 	d, err := m.Detail("", o.Topics[0].ID)
-	if must(t, err); len(o.Topics) != 30 || o.Words > 2000 || d.History[0].Title != "" || m.state.deliveries.recent.Len() != 500 {
+	if must(t, err); len(o.Topics) != 30 || o.Words > 2000 || d.History[0].Title != "" || learn(t, m, first, withID("0")).Redelivered {
 		t.Errorf("%d topics, %d words and the title %q", len(o.Topics), o.Words, d.History[0].Title)
 	}
 }

@@ -126,20 +126,20 @@ func (op *eraseOp) apply(s *state) {
 	for _, p := range s.partitions {
 		p.erase(f, scrub)
 	}
-	for d := range s.deliveries.recent.All() {
-		scrub(&d.tags.Label)
-		if d.tags.Extras == nil {
-			continue
+	s.deliveries.Edit(func(tags *Tags) {
+		scrub(&tags.Label)
+		if tags.Extras == nil {
+			return
 		}
-		extras := Extras{slices.Clone(d.tags.Extras.Alternatives), slices.Clone(d.tags.Extras.Events)}
+		extras := Extras{slices.Clone(tags.Extras.Alternatives), slices.Clone(tags.Extras.Events)}
 		for i := range extras.Alternatives {
 			scrub(&extras.Alternatives[i].Label)
 		}
 		for i := range extras.Events {
 			scrub(&extras.Events[i].Label)
 		}
-		d.tags.Extras = &extras
-	}
+		tags.Extras = &extras
+	})
 }
 
 func (p *partition) erase(f *sifter, scrub func(**Label)) {

@@ -1,6 +1,9 @@
 package model
 
 import (
+	"strings"
+
+	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
 	"github.com/benthos-topics/benthos-topics/internal/text"
@@ -11,7 +14,7 @@ import (
 // A learnOp is all that is stored of a message. In the journal its outcomes follow it.
 type learnOp struct {
 	partition    string
-	key          deliveryKey // zero if the message has no id
+	key          delivery.Key // zero if the message has no id
 	message      graph.Message
 	title        string
 	time         int64
@@ -85,7 +88,7 @@ func (s *state) learn(op *learnOp, o outcomes) Tags {
 	}
 	s.setRoute(&tags, op)
 	p.count(op, tags, tags.Route == s.settings.FallbackRoute)
-	s.deliveries.add(op.key, tags)
+	s.deliveries.Add(op.key, tags)
 	return tags
 }
 
@@ -144,14 +147,18 @@ func (p *partition) count(op *learnOp, tags Tags, fallback bool) {
 	if tags.Label == nil {
 		return
 	}
-	if t := p.topics[p.resolve(tags.Label.ID)]; t != nil {
+	t := p.topics[tags.Label.ID]
+	if t == nil { // the message's own upkeep has merged it
+		t = p.topics[p.resolve(tags.Label.ID)]
+	}
+	if t != nil {
 		t.series[period] += float32(op.weight)
 	}
 }
 
 func (op *learnOp) encode(w *wire.Writer) {
 	w.Text(op.partition)
-	encodeKey(w, op.key)
+	delivery.EncodeKey(w, op.key)
 	w.Count(len(op.message.Terms))
 	for _, term := range op.message.Terms {
 		encodeWord(w, term.Word)
@@ -176,7 +183,7 @@ func (op *learnOp) encode(w *wire.Writer) {
 }
 
 func decodeLearnOp(r *wire.Reader) learnOp {
-	op := learnOp{partition: r.Text(), key: decodeKey(r), weight: 1}
+	op := learnOp{partition: r.Text(), key: delivery.DecodeKey(r), weight: 1}
 	op.message.Terms = wire.List(r, func(r *wire.Reader) text.Term {
 		word, flags := decodeWord(r), r.Below(2*text.MaxTextBytes)
 		if flags < 2 {
@@ -195,22 +202,24 @@ func decodeLearnOp(r *wire.Reader) learnOp {
 	return op
 }
 
-// encodeWord leaves out a spelling that is the stem.
+// encodeWord writes the spelling, then the stem's length if the spelling starts with it, as most
+// do, or else 0 and the stem.
 func encodeWord(w *wire.Writer, word *text.Word) {
-	w.Text(word.Stem)
-	if word.Spelling == word.Stem {
-		w.Text("")
+	if w.Text(word.Spelling); strings.HasPrefix(word.Spelling, word.Stem) {
+		w.Count(len(word.Stem))
 	} else {
-		w.Text(word.Spelling)
+		w.Count(0)
+		w.Text(word.Stem)
 	}
 }
 
 func decodeWord(r *wire.Reader) *text.Word {
-	word := &text.Word{Stem: r.Text(), Spelling: r.Text()}
+	word := &text.Word{Spelling: r.Text()}
+	if word.Stem = word.Spelling[:r.Below(len(word.Spelling)+1)]; word.Stem == "" {
+		word.Stem = r.Text()
+	}
 	if word.Stem == "" {
 		r.Failf("a word has no stem")
-	} else if word.Spelling == "" {
-		word.Spelling = word.Stem
 	}
 	return word
 }

@@ -75,9 +75,8 @@ func (l *Label) Name() string {
 	return strings.Join(l.Keywords[:min(words, len(l.Keywords))], ", ")
 }
 
-func (l *Label) describes(t *graph.Topic, given string) bool {
-	return l.Theme == t.Theme && l.Given == given &&
-		slices.EqualFunc(l.Keywords, t.Keywords, func(word string, k graph.Keyword) bool { return word == k.Spelling })
+func (l *Label) lists(keywords []graph.Keyword) bool {
+	return slices.EqualFunc(l.Keywords, keywords, func(word string, k graph.Keyword) bool { return word == k.Spelling })
 }
 
 func spellings(keywords []graph.Keyword) []string {

@@ -35,12 +35,14 @@ type partition struct {
 
 // A topic is what the model keeps about one, beside the graph.
 type topic struct {
-	label  *Label // as of its last change by an operation
-	name   string
-	route  string
-	volume float64 // the weight of its messages
-	series trend.Series
-	alarm  trend.Alarm
+	label *Label // as of its last change by an operation
+	// keywords is the graph's list that the label was made from; the same address means the same words.
+	keywords []graph.Keyword
+	name     string
+	route    string
+	volume   float64 // the weight of its messages
+	series   trend.Series
+	alarm    trend.Alarm
 }
 
 func salt(key string) uint64 { return xxh3.HashString(key) }
@@ -53,8 +55,10 @@ func newPartition(key string, s Settings) *partition {
 func (p *partition) label(t *graph.Topic) *Label { return p.topics[t.ID].labelOf(t) }
 
 func (t *topic) labelOf(current *graph.Topic) *Label {
-	if t.label != nil && t.label.describes(current, t.name) {
-		return t.label
+	if l := t.label; l != nil && l.Theme == current.Theme && l.Given == t.name {
+		if n := len(t.keywords); n > 0 && n == len(current.Keywords) && &t.keywords[0] == &current.Keywords[0] || l.lists(current.Keywords) {
+			return l
+		}
 	}
 	return &Label{ID: current.ID, Theme: current.Theme, Keywords: spellings(current.Keywords), Given: t.name}
 }
@@ -62,7 +66,7 @@ func (t *topic) labelOf(current *graph.Topic) *Label {
 // relabel brings a topic's label up to date.
 func (p *partition) relabel(current *graph.Topic) *topic {
 	t := p.topics[current.ID]
-	t.label = t.labelOf(current)
+	t.label, t.keywords = t.labelOf(current), current.Keywords
 	return t
 }
 
@@ -75,12 +79,7 @@ func (p *partition) find(id graph.ID) *graph.Topic {
 }
 
 // resolve returns the topic that id now stands for: itself, or the one it was merged into.
-func (p *partition) resolve(id graph.ID) graph.ID {
-	if p.topics[id] != nil {
-		return id
-	}
-	return p.aliases.resolve(id)
-}
+func (p *partition) resolve(id graph.ID) graph.ID { return p.aliases.resolve(id) }
 
 func (p *partition) allSeries(yield func(*trend.Series) bool) {
 	for _, t := range p.topics {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/route"
 	"github.com/benthos-topics/benthos-topics/internal/text"
@@ -161,7 +162,7 @@ func (w *worker) correct(s *state, j journal, in *input) Result {
 	if err := s.checkRoute(in.Feedback); err != nil {
 		return Result{Err: fmt.Errorf("feedback: %w", err)}
 	}
-	tags, known := s.deliveries.find(in.key)
+	tags, known := s.deliveries.Find(in.key)
 	if !known {
 		in.route, in.confidence = in.Feedback, 1
 		tags = j.learn(s, &in.learnOp)
@@ -180,7 +181,7 @@ type teachOp struct {
 	partition  string
 	message    route.Message
 	route      string
-	key, first deliveryKey // of the message with its feedback, and without
+	key, first delivery.Key // of the message with its feedback, and without
 }
 
 func (op *teachOp) correct(tags Tags) Tags {
@@ -194,8 +195,8 @@ func (op *teachOp) apply(s *state) {
 		name = op.route
 	}
 	_ = s.routing.Teach(op.partition, op.message, name) // the route and the vector have been checked
-	if tags, known := s.deliveries.find(op.first); known {
-		s.deliveries.add(op.key, op.correct(tags))
+	if tags, known := s.deliveries.Find(op.first); known {
+		s.deliveries.Add(op.key, op.correct(tags))
 	}
 }
 
@@ -204,8 +205,8 @@ func (*teachOp) code() opCode { return opTeach }
 func (op *teachOp) encode(w *wire.Writer) {
 	w.Text(op.partition)
 	w.Text(op.route)
-	encodeKey(w, op.key)
-	encodeKey(w, op.first)
+	delivery.EncodeKey(w, op.key)
+	delivery.EncodeKey(w, op.first)
 	w.Count(len(op.message.Tokens))
 	for _, token := range op.message.Tokens {
 		encodeWord(w, token.Word)
@@ -215,7 +216,7 @@ func (op *teachOp) encode(w *wire.Writer) {
 }
 
 func (op *teachOp) decode(_ *state, r *wire.Reader) {
-	*op = teachOp{partition: r.Text(), route: r.Text(), key: decodeKey(r), first: decodeKey(r)}
+	*op = teachOp{partition: r.Text(), route: r.Text(), key: delivery.DecodeKey(r), first: delivery.DecodeKey(r)}
 	op.message.Tokens = wire.List(r, func(r *wire.Reader) text.Token {
 		word := decodeWord(r)
 		word.Stop = r.Bool()

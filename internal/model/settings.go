@@ -189,7 +189,7 @@ func (op *settingsOp) decode(st *state, r *wire.Reader) {
 
 func (op *settingsOp) apply(st *state) {
 	st.settings = op.Settings
-	st.deliveries.resize(op.MaxIDs)
+	st.deliveries.Resize(op.MaxIDs)
 	for _, p := range st.partitions {
 		p.retune(op.Settings)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
 	"github.com/benthos-topics/benthos-topics/internal/ring"
@@ -37,9 +38,10 @@ func (m stored) Capture() (func() store.Snapshot, error) {
 // An image is a state on its way to or from a snapshot.
 type image struct {
 	state
-	order  []*partition         // by key
-	graphs []func(*wire.Writer) // of a captured state, in the same order
-	routes *route.Snapshot
+	order    []*partition         // by key
+	graphs   []func(*wire.Writer) // of a captured state, in the same order
+	routes   *route.Snapshot
+	receipts ring.Ring[delivery.Receipt[Tags]]
 	// previous is the routing of the state that this one replaces, if the two may share it.
 	previous routing
 }
@@ -64,7 +66,7 @@ func (s *state) capture(whole bool) *image {
 		im.order, im.graphs = append(im.order, c), append(im.graphs, p.graph.Capture())
 	}
 	if whole {
-		im.deliveries.recent = s.deliveries.recent.Clone()
+		im.receipts = s.deliveries.Receipts()
 	}
 	return im
 }
@@ -204,15 +206,15 @@ func (im *image) decodeRoutes(r *wire.Reader) {
 
 func (im *image) encodeDeliveries(w *wire.Writer) {
 	var labels labelTable
-	im.deliveries.recent.Encode(w, func(d *delivery, w *wire.Writer) {
-		encodeKey(w, d.key)
-		labels.encodeTags(w, &d.tags)
+	im.receipts.Encode(w, func(d *delivery.Receipt[Tags], w *wire.Writer) {
+		delivery.EncodeKey(w, d.Key)
+		labels.encodeTags(w, &d.Answer)
 	})
 }
 
 func (im *image) decodeDeliveries(r *wire.Reader) {
 	var labels labelTable
 	for n := r.Count(); n > 0 && r.Err() == nil; n-- {
-		im.deliveries.add(decodeKey(r), labels.decodeTags(r))
+		im.deliveries.Add(delivery.DecodeKey(r), labels.decodeTags(r))
 	}
 }

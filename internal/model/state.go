@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/route"
 )
 
@@ -13,7 +14,7 @@ type state struct {
 	revision   uint64 // the number of operations applied
 	dimension  int    // of the vectors learned, or 0 before the first
 	partitions map[string]*partition
-	deliveries deliveries
+	deliveries *delivery.Log[Tags]
 	erased     erased
 	routing    routing
 
@@ -23,7 +24,7 @@ type state struct {
 func newState(s Settings) *state {
 	s.Routes = nil // see Settings
 	return &state{
-		settings: s, partitions: map[string]*partition{}, deliveries: newDeliveries(s.MaxIDs), erased: erased{},
+		settings: s, partitions: map[string]*partition{}, deliveries: delivery.NewLog[Tags](s.MaxIDs), erased: erased{},
 		routing: newRouting(route.New()),
 	}
 }

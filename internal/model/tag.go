@@ -49,7 +49,7 @@ func (w *worker) tag(s *state, j journal, results []Result) error {
 }
 
 func (w *worker) tagOne(s *state, j journal, in *input) Result {
-	if tags, known := s.deliveries.find(in.feedback); known {
+	if tags, known := s.deliveries.Find(in.feedback); known {
 		return Result{Tags: tags, Redelivered: true}
 	}
 	if err := s.checkDimension(len(in.message.Vector)); err != nil {

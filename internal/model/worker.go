@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
 	"github.com/benthos-topics/benthos-topics/internal/route"
@@ -50,7 +51,7 @@ type input struct {
 	learnOp
 	doc      text.Document
 	buffer   []float32
-	feedback deliveryKey // the message's key with its feedback, if it has any
+	feedback delivery.Key // the message's key with its feedback, if it has any
 }
 
 func newAnalysis(s Settings) (a *analysis, err error) {
@@ -138,7 +139,7 @@ func (w *worker) read(in *input, m *Message, now int64) error {
 
 // identify sets the keys under which a redelivery is found.
 func (w *worker) identify(in *input) {
-	in.feedback = deliveryKey{}
+	in.feedback = delivery.Key{}
 	if len(in.ID) == 0 {
 		return
 	}

@@ -19,10 +19,16 @@ type Writer struct {
 }
 
 // Uint appends v as a varint.
-func (w *Writer) Uint(v uint64) { w.Data = binary.AppendUvarint(w.Data, v) }
+func (w *Writer) Uint(v uint64) {
+	// Unlike binary.AppendUvarint this appends in place, which spares the collector's write barrier.
+	for ; v >= 0x80; v >>= 7 {
+		w.Data = append(w.Data, byte(v)|0x80)
+	}
+	w.Data = append(w.Data, byte(v))
+}
 
 // Int appends v as a zigzag varint.
-func (w *Writer) Int(v int64) { w.Data = binary.AppendVarint(w.Data, v) }
+func (w *Writer) Int(v int64) { w.Uint(uint64(v<<1 ^ v>>63)) }
 
 // Count appends a length or an index, which must not be negative.
 func (w *Writer) Count(n int) { w.Uint(uint64(n)) }
