@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"errors"
 	"fmt"
 	"math"
 )
@@ -36,8 +37,16 @@ func (g *Graph) checkNode(index int, n *node) error {
 	if at, found := g.byID[n.ID]; n.ID != 0 && (!found || at != index) || n.ID == 0 && len(n.terms) > 0 {
 		return fmt.Errorf("topic %v is not indexed", n.ID)
 	}
-	if n.Last > g.clock || n.backgroundAt > g.clock || n.Last < 0 || n.backgroundAt < 0 || n.scale <= 0 {
-		return fmt.Errorf("its times or scale are impossible")
+	if n.Last > g.clock || n.Last < 0 || n.scale <= 0 || min(n.claim, n.halves.sizes[0], n.halves.sizes[1]) < 0 {
+		return errors.New("its time, scale or sizes are impossible")
+	}
+	if n.ID != 0 && (n.Theme == 0 || n.Size < 1) {
+		return errors.New("it has no theme or no message")
+	}
+	for _, e := range &n.edges {
+		if int(e.node) >= len(g.nodes) || !(e.similarity >= 0 && e.similarity <= 1) {
+			return fmt.Errorf("it has the edge %+v", e)
+		}
 	}
 	for i, e := range n.terms {
 		if int(e.term) >= len(g.postings) || int(e.posting) >= len(g.postings[e.term]) || g.lexicon.Stem(e.term) == "" {
@@ -48,8 +57,9 @@ func (g *Graph) checkNode(index int, n *node) error {
 		}
 	}
 	// Weights within 1e-12 of 0 are known only to rounding, hence the second term.
-	kept, fresh := n.squareAt(g.lexicon.Base()), g.freshNorm(n)
-	if !(math.Abs(kept-fresh.square) <= 1e-9*fresh.square+1e-13*math.Abs(fresh.linear)) || math.Abs(n.plain-fresh.plain) > 1e-9*fresh.plain {
+	norm := &g.summaries[index].norm
+	kept, fresh := norm.squareAt(g.lexicon.Base()), g.freshNorm(index)
+	if !(math.Abs(kept-fresh.square) <= 1e-9*fresh.square+1e-13*math.Abs(fresh.linear)) || math.Abs(norm.plain-fresh.plain) > 1e-9*fresh.plain {
 		return fmt.Errorf("its squared norm is kept as %v but sums to %v", kept, fresh.square)
 	}
 	return nil

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"encoding/binary"
 	"math"
 	"slices"
 
@@ -16,20 +17,33 @@ type Match struct {
 	Similarity float64
 }
 
+// MaxLearners is the most nodes that one message can teach.
+const MaxLearners = 4
+
 // A Choice is the decision on an observed message. For a new topic, Similarity is the highest
 // cosine to any node.
 type Choice struct {
 	Match
-	Founds ID // the topic that the message starts, if it joins none
+	Founds ID                     // the topic that the message starts, if it joins none
+	Theme  ID                     // of that topic
+	Also   [MaxLearners - 1]Match // the runners-up that learn from it too, and then zeros
 }
 
 // Choose decides where the observed message goes.
-func (g *Graph) Choose() Choice {
-	match, joins := g.best(&g.scratch, len(g.message.Terms))
-	if joins {
-		return Choice{Match: match}
+func (g *Graph) Choose() (c Choice) {
+	s, terms := &g.scratch, len(g.message.Terms)
+	match, joins := g.best(s, terms)
+	if c.Match = match; !joins {
+		c.Node, c.Founds = g.vacancy(), g.newID()
+		neighbours := g.nearest(s, c.Node)
+		c.Theme = cmp.Or(g.themeAmong(&neighbours), g.derivedID(uint64(c.Founds)))
+	} else if g.tuning.Learners > 1 {
+		scorer := g.scorer(s, terms)
+		s.runnersUp(c.Also[:0], g.tuning.Learners-1, func(other candidate) bool {
+			return int(other.node) != match.Node && other.cosine > 0 && scorer.score(other) >= scorer.bar
+		})
 	}
-	return Choice{Match{g.vacancy(), match.Similarity}, g.newID()}
+	return c
 }
 
 // Match returns the node that a message would join, changing nothing. If there is none, the
@@ -39,63 +53,10 @@ func (g *Graph) Match(m Message, s *Scratch) (match Match, found bool) {
 	return g.best(s, len(m.Terms))
 }
 
-func (g *Graph) best(s *Scratch, terms int) (Match, bool) {
-	bar := g.tuning.Threshold
-	if g.rules.adjustScores {
-		bar *= math.Pow(float64(terms)/10, -0.2)
-	}
-	best, lookalike, highest := Match{Node: math.MaxInt}, candidate{}, 0.0
-	for _, c := range s.candidates {
-		highest = max(highest, c.cosine)
-		if score := g.score(c, bar); score > bar || score == bar && int(c.node) < best.Node {
-			best, bar = Match{int(c.node), c.cosine}, score
-		}
-		if c.plainCosine > lookalike.plainCosine {
-			lookalike = c
-		}
-	}
-	switch {
-	case best.Node != math.MaxInt:
-		return best, true
-	// When one subject floods the stream its words' IDF nears 0, and only the plain cosine sees it.
-	case g.rules.lookalike > 0 && lookalike.plainCosine > 0:
-		return Match{int(lookalike.node), lookalike.cosine}, true
-	case g.tuning.Threshold == 0:
-		for node := range g.Topics() {
-			return Match{Node: node}, true
-		}
-	}
-	return Match{Similarity: highest}, false
-}
-
-// score discounts a cosine for a node that is close to everything, small, or long idle.
-// It may return any value under bar in place of another.
-func (g *Graph) score(c candidate, bar float64) float64 {
-	if !g.rules.adjustScores {
-		return c.cosine
-	}
-	score := c.cosine - 0.3*c.background
-	if 1.3*score < bar {
-		return -1
-	}
-	n := &g.nodes[c.node]
-	size, age := float64(n.Size), float64(g.clock-n.Last)
-	return score * 1.3 * size / (size + 0.3) / min(3, 1+0.8*math.Log1p(age/150))
-}
-
 // RunnersUp appends the n closest nodes other than the chosen one, closest first. It reads s after
 // [Graph.Match]; with s nil it reads the observed message, before [Graph.Learn].
 func (g *Graph) RunnersUp(matches []Match, s *Scratch, chosen, n int) []Match {
-	for _, c := range cmp.Or(s, &g.scratch).candidates {
-		at := len(matches)
-		for at > 0 && matches[at-1].Similarity < c.cosine {
-			at--
-		}
-		if at < n && int(c.node) != chosen {
-			matches = slices.Insert(matches[:min(len(matches), n-1)], at, Match{int(c.node), c.cosine})
-		}
-	}
-	return matches
+	return cmp.Or(s, &g.scratch).runnersUp(matches, n, func(c candidate) bool { return int(c.node) != chosen })
 }
 
 // A Reason is a word's share of a cosine.
@@ -107,19 +68,19 @@ type Reason struct {
 // Explain returns the words of a message that a node holds, the most telling first.
 func (g *Graph) Explain(m Message, node int) []Reason {
 	var reasons []Reason
-	total := 0.0
-	for _, term := range m.Terms {
+	total, title := 0.0, g.titleWeight()
+	for i, term := range m.Terms {
 		id, known := g.lexicon.Find(term.Stem)
 		if !known {
 			continue
 		}
-		if i := slices.IndexFunc(g.postings[id], func(p posting) bool { return int(p.node) == node }); i >= 0 {
-			dot := g.tf(term) * g.postings[id][i].z * g.lexicon.IDF(id) * g.lexicon.IDF(id)
+		if p := g.find(node, id); p != nil {
+			dot := g.count(term, i, title) * p.z * g.lexicon.IDF(id) * g.lexicon.IDF(id)
 			reasons, total = append(reasons, Reason{term.Spelling, dot}), total+dot
 		}
 	}
 	for i := range reasons {
-		reasons[i].Share /= max(total, math.SmallestNonzeroFloat64)
+		reasons[i].Share /= max(total, tiny)
 	}
 	slices.SortStableFunc(reasons, func(a, b Reason) int { return cmp.Compare(b.Share, a.Share) })
 	return reasons
@@ -135,20 +96,31 @@ func (g *Graph) newID() ID {
 	return ID(max(id, 1))
 }
 
-const (
-	claimMemory    = 10_000 // messages over which a node's claim to its place fades
-	evictionSample = 512    // nodes looked at for one reset, so that its cost does not grow with the graph
-)
+// derivedID names a part or a theme after a topic and the clock.
+func (g *Graph) derivedID(from uint64) ID {
+	var bytes [8]byte
+	binary.LittleEndian.PutUint64(bytes[:], from)
+	return ID(max(xxh3.HashSeed(bytes[:], uint64(g.clock)), 1))
+}
+
+const evictionSample = 512 // nodes looked at for one reset, so that its cost does not grow with the graph
 
 // vacancy returns the lowest free node, or else the one to reset.
 func (g *Graph) vacancy() int {
 	if g.Len() < len(g.nodes) {
-		return slices.IndexFunc(g.nodes, func(n node) bool { return n.ID == 0 })
+		return g.firstFree()
 	}
 	if len(g.nodes) < g.tuning.MaxNodes {
 		return len(g.nodes)
 	}
 	return g.stalest()
+}
+
+func (g *Graph) firstFree() (index int) {
+	for g.nodes[index].ID != 0 {
+		index++
+	}
+	return index
 }
 
 func (g *Graph) stalest() int {
@@ -176,17 +148,44 @@ func (g *Graph) stalest() int {
 
 // Encode writes c.
 func (c Choice) Encode(w *wire.Writer) {
-	w.Count(c.Node)
-	w.Float(c.Similarity)
-	w.Uint(uint64(c.Founds))
+	c.Match.encode(w)
+	if w.Uint(uint64(c.Founds)); c.Founds != 0 {
+		w.Fixed(uint64(c.Theme))
+		return
+	}
+	for _, m := range c.Also {
+		if w.Bool(m.Similarity > 0); m.Similarity == 0 {
+			return
+		}
+		m.encode(w)
+	}
+}
+
+func (m Match) encode(w *wire.Writer) {
+	w.Count(m.Node)
+	w.Float(m.Similarity)
 }
 
 // DecodeChoice reads what [Choice.Encode] wrote, and fails unless g can learn it.
 func (g *Graph) DecodeChoice(r *wire.Reader) Choice {
-	c := Choice{Match{r.Below(min(len(g.nodes)+1, g.tuning.MaxNodes)), r.Float()}, ID(r.Uint())}
-	_, taken := g.byID[c.Founds]
-	if taken || c.Founds == 0 && (c.Node == len(g.nodes) || g.nodes[c.Node].ID == 0) || c.Similarity < 0 || c.Similarity > 1 {
+	decodeMatch := func() Match { return Match{r.Below(min(len(g.nodes)+1, g.tuning.MaxNodes)), r.Float()} }
+	c := Choice{Match: decodeMatch(), Founds: ID(r.Uint())}
+	sound := c.Similarity >= 0 && c.Similarity <= 1
+	if c.Founds != 0 {
+		_, taken := g.byID[c.Founds]
+		c.Theme = ID(r.Fixed())
+		sound = sound && !taken && c.Theme != 0
+	} else {
+		sound = sound && g.inUse(c.Node)
+		for i := 0; i < len(c.Also) && r.Bool(); i++ {
+			c.Also[i] = decodeMatch()
+			sound = sound && g.inUse(c.Also[i].Node)
+		}
+	}
+	if !sound {
 		r.Failf("the graph cannot learn %+v", c)
 	}
 	return c
 }
+
+func (g *Graph) inUse(node int) bool { return node < len(g.nodes) && g.nodes[node].ID != 0 }

@@ -2,150 +2,192 @@ package graph
 
 import (
 	"math"
+	"slices"
 
 	"github.com/benthos-topics/benthos-topics/internal/lexicon"
 	"github.com/benthos-topics/benthos-topics/internal/text"
 )
 
-// A Scratch holds one message's comparison with the nodes. Each concurrent reader needs its own.
+// A Scratch holds the comparison of one vector, a message's or a node's, with the nodes.
+// Each concurrent reader needs its own.
 type Scratch struct {
-	terms      []weighted
-	norm       float64 // of the message, with IDF
-	plainNorm  float64
-	sums       []sums // by node; all zero between messages
+	counts     []lexicon.Component // the known words
+	weights    []lexicon.Component // counts × IDF
+	length     float64             // of the weights, unknown words too
+	plain      float64             // squared length of the counts
+	background float64             // mean cosine to a message of the stream
 	candidates []candidate
-	weights    []float64
+	closest    candidate
+
+	dots    []float64 // by node; all zero between comparisons
+	touched []int32
 }
 
-type weighted struct {
-	id lexicon.ID
-	tf float64
-}
-
-// sums collects what a message's words add up to in one node.
-type sums struct {
-	dot, plainDot  float64
-	linear, square float64 // corrections to the node's norm
-}
-
-// A candidate is a node that shares a word with the message.
+// A candidate is a node that shares a word with the vector.
 type candidate struct {
-	node        int32
-	cosine      float64
-	plainCosine float64
-	background  float64
-}
-
-var logCounts = func() (table [32]float64) {
-	for count := 1; count < len(table); count++ {
-		table[count] = 1 + math.Log(float64(count))
-	}
-	return table
-}()
-
-func (g *Graph) tf(term text.Term) float64 {
-	switch {
-	case !g.rules.logCounts:
-		return float64(term.Count)
-	case int(term.Count) < len(logCounts):
-		return logCounts[term.Count]
-	}
-	return 1 + math.Log(float64(term.Count))
-}
-
-func (s *Scratch) begin(nodes int) {
-	s.terms, s.candidates, s.norm, s.plainNorm = s.terms[:0], s.candidates[:0], 0, 0
-	if len(s.sums) < nodes {
-		s.sums = append(s.sums, make([]sums, nodes-len(s.sums))...)
-	}
-}
-
-// walk adds one term of the message, whose weight has just moved from before to idf, to the
-// sums of the nodes that hold it.
-func (s *Scratch) walk(postings []posting, tf, before, idf float64) {
-	s.norm += tf * idf * tf * idf
-	s.plainNorm += tf * tf
-	dot, linear, square := tf*idf*idf, idf-before, (idf-before)*(idf+before)
-	for _, p := range postings {
-		sum := &s.sums[p.node]
-		if sum.plainDot == 0 {
-			s.candidates = append(s.candidates, candidate{node: p.node})
-		}
-		sum.dot += dot * p.z
-		sum.plainDot += tf * p.z
-		sum.linear += linear * p.z * p.z
-		sum.square += square * p.z * p.z
-	}
+	node   int32
+	cosine float64
 }
 
 // Observe counts a message in the document frequencies (equation 2) and compares it with the
 // nodes (equation 3). [Graph.Learn] must follow, and until then the message must not change.
 func (g *Graph) Observe(m Message) {
 	g.clock++
-	g.message = m
+	g.message, g.reviewed = m, 0
 	if rebased := g.lexicon.Advance(); rebased != 0 {
-		for i := range g.nodes {
-			g.nodes[i].base -= rebased
+		for i := range g.summaries {
+			g.summaries[i].base -= rebased
 		}
 	}
-	s := &g.scratch
-	s.begin(len(g.nodes))
-	for _, term := range m.Terms {
+	s, title := &g.scratch, g.titleWeight()
+	s.begin()
+	for i, term := range m.Terms {
 		id, before, idf := g.lexicon.Use(term.Word)
 		if int(id) == len(g.postings) {
 			g.postings = append(g.postings, nil)
 		}
-		s.terms = append(s.terms, weighted{id, g.tf(term)})
-		s.walk(g.postings[id], g.tf(term), before, idf)
-	}
-	base := g.lexicon.Base()
-	for i := range s.candidates {
-		c := &s.candidates[i]
-		n, sum := &g.nodes[c.node], &s.sums[c.node]
-		n.moveTo(base)
-		n.linear += sum.linear
-		if n.square += sum.square; n.square < cancelled*n.peak {
-			n.norm = g.freshNorm(n)
+		if idf != before {
+			g.reweigh(id, before, idf)
 		}
-		g.measure(s, c, g.clock-1)
-		n.background, n.backgroundAt = c.background+backgroundRate*(c.cosine-c.background), g.clock
+		g.lexicon.Repeat(id, logOf(term.Count))
+		s.add(id, g.count(term, i, title), idf)
+	}
+	if g.rules.adaptive {
+		g.lexicon.AddToMean(s.weights, math.Sqrt(s.length))
+	}
+	g.measure(s)
+	g.stream.add(g.clock, len(m.Terms), s.closest.cosine)
+}
+
+// reweigh corrects the norms of the nodes that hold a word whose weight has moved.
+func (g *Graph) reweigh(id lexicon.ID, before, idf float64) {
+	base, linear, square := g.lexicon.Base(), idf-before, (idf-before)*(idf+before)
+	for _, p := range g.postings[id] {
+		n := &g.summaries[p.node].norm
+		n.moveTo(base)
+		n.linear += linear * p.z * p.z
+		if n.square += square * p.z * p.z; n.square < cancelled*n.peak {
+			*n = g.freshNorm(int(p.node))
+		}
 	}
 }
 
 // compare is Observe without its changes.
 func (g *Graph) compare(m Message, s *Scratch) {
-	s.begin(len(g.nodes))
-	for _, term := range m.Terms {
+	s.begin()
+	title := g.titleWeight()
+	for i, term := range m.Terms {
 		if id, known := g.lexicon.Locate(term.Word); known {
-			s.walk(g.postings[id], g.tf(term), g.lexicon.IDF(id), g.lexicon.IDF(id))
+			s.add(id, g.count(term, i, title), g.lexicon.IDF(id))
 		} else if g.clock > 0 {
-			s.walk(nil, g.tf(term), 0, g.lexicon.UnknownIDF())
+			s.lengthen(g.count(term, i, title), g.lexicon.UnknownIDF())
 		}
 	}
-	for i := range s.candidates {
-		g.measure(s, &s.candidates[i], g.clock)
+	g.measure(s)
+}
+
+// load makes a node the vector of s.
+func (g *Graph) load(s *Scratch, index int) {
+	s.begin()
+	for _, e := range g.nodes[index].terms {
+		s.add(e.term, *g.z(e), g.lexicon.IDF(e.term))
 	}
 }
 
-const backgroundRate = 0.02
+func (s *Scratch) begin() {
+	s.counts, s.weights, s.length, s.plain = s.counts[:0], s.weights[:0], 0, 0
+}
 
-// backgroundFade[k] is what remains of a background after k messages that share no word with the node.
-var backgroundFade = func() (table [512]float64) {
-	for k := range len(table) - 1 {
-		table[k] = math.Pow(1-backgroundRate, float64(k))
+func (s *Scratch) add(id lexicon.ID, count, idf float64) {
+	s.counts = append(s.counts, lexicon.Component{ID: id, Value: count})
+	s.weights = append(s.weights, lexicon.Component{ID: id, Value: count * idf})
+	s.lengthen(count, idf)
+}
+
+// lengthen keeps length squared, until measure takes its root.
+func (s *Scratch) lengthen(count, idf float64) {
+	s.length += count * idf * count * idf
+	s.plain += count * count
+}
+
+// measure finds the cosine to each node that shares a word with the vector.
+func (g *Graph) measure(s *Scratch) {
+	s.length = math.Sqrt(max(s.length, tiny))
+	s.background = g.lexicon.DotMean(s.weights) / s.length
+	touched, base := g.walk(s), g.lexicon.Base()
+	s.candidates, s.closest = slices.Grow(s.candidates[:0], len(touched))[:len(touched)], candidate{}
+	for i, node := range touched {
+		c := candidate{node: node}
+		if square := g.summaries[node].squareAt(base); square > 0 {
+			if c.cosine = s.dots[node] / math.Sqrt(square); c.cosine > 1 {
+				c.cosine = 1
+			}
+		}
+		if s.candidates[i], s.dots[node] = c, 0; c.cosine > s.closest.cosine {
+			s.closest = c
+		}
+	}
+}
+
+// tiny stands in for 0 under a division.
+const tiny = 1e-300
+
+// walk sums the unit vector's dot product with every node, and returns the nodes that it met.
+func (g *Graph) walk(s *Scratch) []int32 {
+	if missing := len(g.nodes) + 1 - len(s.dots); missing > 0 {
+		s.dots, s.touched = append(s.dots, make([]float64, missing)...), append(s.touched, make([]int32, missing)...)
+	}
+	dots, touched, met := s.dots, s.touched, 0
+	for _, w := range s.weights {
+		weight := w.Value * g.lexicon.IDF(w.ID) / s.length
+		for _, p := range g.postings[w.ID] {
+			// Whether a node is new cannot be predicted, so this is written to compile without a branch.
+			dot := dots[p.node]
+			if touched[met] = p.node; math.Float64bits(dot) == 0 {
+				met++
+			}
+			dots[p.node] = dot + weight*p.z + tiny
+		}
+	}
+	return touched[:met]
+}
+
+// A message's first words and its title say most about its subject.
+const (
+	repeatWeight  = 0.35 // of the logarithm of a count
+	openingWeight = 1.3  // added to the first word, and half of it to word number openingLength
+	openingLength = 15.0
+	titleExtra    = 0.2
+	threadExtra   = 10.0 // × burstiness: in a thread, the subject line is what stays
+)
+
+// count returns what the ith distinct term of a message counts.
+func (g *Graph) count(term text.Term, i int, titleWeight float64) float64 {
+	switch {
+	case g.rules.blend:
+		return float64(term.Count)
+	case !g.rules.adaptive:
+		return 1 + logOf(term.Count)
+	}
+	count := (1 + repeatWeight*logOf(term.Count)) * (1 + openingWeight*openingLength/(openingLength+float64(i)))
+	if term.InTitle {
+		count *= titleWeight
+	}
+	return count
+}
+
+func (g *Graph) titleWeight() float64 { return 1 + titleExtra + threadExtra*g.lexicon.Burstiness() }
+
+var logs = func() (table [1024]float64) {
+	for n := 1; n < len(table); n++ {
+		table[n] = math.Log(float64(n))
 	}
 	return table
 }()
 
-// measure turns a node's sums into cosines, and clears them.
-func (g *Graph) measure(s *Scratch, c *candidate, clock int64) {
-	n, sum := &g.nodes[c.node], &s.sums[c.node]
-	if squares := s.norm * n.squareAt(g.lexicon.Base()); squares > 0 {
-		c.cosine = min(1, sum.dot/math.Sqrt(squares))
+func logOf[N int | int32 | int64](n N) float64 {
+	if n < N(len(logs)) {
+		return logs[n]
 	}
-	if limit := g.rules.lookalike; sum.plainDot*sum.plainDot > limit*limit*s.plainNorm*n.plain {
-		c.plainCosine = sum.plainDot / math.Sqrt(s.plainNorm*n.plain)
-	}
-	c.background = n.background * backgroundFade[min(clock-n.backgroundAt, int64(len(backgroundFade)-1))]
-	*sum = sums{}
+	return math.Log(float64(n))
 }

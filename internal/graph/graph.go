@@ -97,14 +97,24 @@ type Graph struct {
 	salt   uint64 // keeps the ids of different partitions apart
 	clock  int64
 
-	lexicon  *lexicon.Lexicon
-	postings [][]posting // by lexicon.ID
-	nodes    []node
-	byID     map[ID]int
+	lexicon   *lexicon.Lexicon
+	postings  [][]posting // by lexicon.ID
+	nodes     []node
+	summaries []summary // by node
+	byID      map[ID]int
+	stream    stream
+	regroupAt int64 // when themes are next found
 
 	// The message between Observe and Learn.
 	message Message
 	scratch Scratch
+
+	reviewed ID // the topic that upkeep looks at after this message
+
+	// Room that is reused, so that learning allocates nothing.
+	reviewScratch Scratch
+	entries       []int32
+	ranks         []uint64
 }
 
 // New returns an empty graph. The tuning must pass [Tuning.Check].
@@ -140,9 +150,3 @@ func (g *Graph) Topics() iter.Seq2[int, *Topic] {
 		}
 	}
 }
-
-// Themes returns the themes that topics belong to.
-func (g *Graph) Themes() []Theme { return nil }
-
-// Edges returns each node's strongest edges.
-func (g *Graph) Edges() []Edge { return nil }

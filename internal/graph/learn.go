@@ -8,71 +8,110 @@ import (
 	"github.com/benthos-topics/benthos-topics/internal/lexicon"
 )
 
+const (
+	cohesionMemory = 200.0 // messages of the node
+	runnerUpShare  = 0.2   // of a message, learned by a runner-up as close as the winner
+	doubtPower     = 0.4
+	chancePrior    = 20.0
+	chanceShare    = 0.4
+)
+
 // Learn adds the observed message to the chosen node. It returns the topic that the node
 // dropped to make room, if any.
 func (g *Graph) Learn(c Choice) (retired Topic) {
-	if c.Node == len(g.nodes) {
-		g.nodes = append(g.nodes, node{})
+	weight := 1.0
+	if c.Founds != 0 {
+		retired = g.found(c.Node, c.Founds)
+		g.nodes[c.Node].Theme, g.nodes[c.Node].edges = c.Theme, g.nearest(&g.scratch, c.Node)
+	} else if g.rules.adaptive { // a doubtful member teaches less
+		weight = math.Exp(doubtPower * math.Log(max(leastResidual, c.Similarity)/max(leastResidual, usualLevel+g.stream.level)))
 	}
 	n := &g.nodes[c.Node]
-	if c.Founds != 0 {
-		retired = n.Topic
-		g.vacate(c.Node)
-		n.ID, n.Born, n.backgroundAt, g.byID[c.Founds] = c.Founds, g.clock, g.clock, c.Node
+	if c.Founds == 0 {
+		n.cohesion += (c.Similarity - n.cohesion) / min(float64(n.Size)+2, cohesionMemory)
 	}
-	n.claim = n.claim*math.Exp(-float64(g.clock-n.Last)/claimMemory) + 1
-	n.Size++
-	n.Last = g.clock
-	n.moveTo(g.lexicon.Base())
-
-	if g.rules.blend {
-		g.blend(c.Node, cmp.Or(g.tuning.Beta, 1-c.Similarity))
-	} else {
-		unit := math.Sqrt(g.scratch.plainNorm)
-		for _, term := range g.scratch.terms {
-			g.raise(n, g.hold(c.Node, term.id), term.id, term.tf/unit)
+	n.Size, n.Last, n.claim = n.Size+1, g.clock, n.claimAt(g.clock)+1
+	g.absorb(c.Node, weight, cmp.Or(g.tuning.Beta, 1-c.Similarity))
+	for _, m := range c.Also {
+		if m.Similarity > 0 {
+			g.reinforce(m.Node, runnerUpShare*min(1, m.Similarity/c.Similarity))
 		}
-	}
-	if limit := g.rules.maxTerms; limit > 0 && len(n.terms) > limit*3/2 {
-		g.trim(n)
 	}
 	if g.lexicon.Len() > g.tuning.MaxLexicon {
 		g.prune()
 	}
-	if n.Size >= n.keywordsAt || g.rules.blend {
-		g.chooseKeywords(n)
+	switch {
+	case g.tuning.Edges == RowEdges, g.rules.blend, n.Size > 1 && n.Size >= n.reviewAt:
+		g.review(c.Node)
+	case n.Size == 1:
+		g.chooseKeywords(c.Node)
 	}
 	g.message = Message{}
 	return retired
 }
 
-func (g *Graph) raise(n *node, z *float64, term lexicon.ID, by float64) {
-	n.add(by*(*z+*z+by), g.lexicon.IDF(term))
-	n.peak = max(n.peak, n.square)
+// absorb adds the observed message to a node: its unit vector × weight, or by equation 4.
+func (g *Graph) absorb(index int, weight, beta float64) {
+	n, s, unit := &g.nodes[index], &g.scratch, 1/math.Sqrt(g.scratch.plain)
+	if g.rules.blend {
+		g.decay(index, 1-beta)
+	} else {
+		n.mass++
+	}
+	norm, chance := &g.summaries[index].norm, float32(chanceShare*n.claim/(min(float64(g.clock), claimMemory)+chancePrior))
+	norm.moveTo(g.lexicon.Base())
+	g.entries = g.entries[:0]
+	for _, c := range s.counts {
+		p, by := g.hold(index, c.ID), c.Value*unit*weight
+		if g.rules.blend {
+			if by = c.Value / n.scale; p.z != 0 {
+				by *= beta
+			}
+		}
+		norm.raise(&p.z, by, g.lexicon.IDF(c.ID))
+		g.entries = append(g.entries, p.entry)
+		g.lexicon.Credit(c.ID, uint32(n.ID), chance)
+	}
+	if g.tuning.SplitThreshold > 0 {
+		g.takeSides(n, g.entries, unit)
+	}
+	n.dotMean += s.background * s.length * unit * weight
+	g.trim(index)
+	g.summarize(index)
+}
+
+// reinforce adds a share of the observed message to a runner-up. It adds no new word, or nodes
+// that often come second to each other would end as one.
+func (g *Graph) reinforce(index int, share float64) {
+	norm, unit := &g.summaries[index].norm, 1/math.Sqrt(g.scratch.plain)
+	if g.rules.blend {
+		unit = runnerUpShare / g.nodes[index].scale
+	}
+	norm.moveTo(g.lexicon.Base())
+	for _, c := range g.scratch.counts {
+		if p := g.find(index, c.ID); p != nil {
+			norm.raise(&p.z, c.Value*unit*share, g.lexicon.IDF(c.ID))
+		}
+	}
+}
+
+// raise adds to a count of the node.
+func (n *norm) raise(z *float64, by, idf float64) {
+	if n.add(by*(*z+*z+by), idf); n.square > n.peak {
+		n.peak = n.square
+	}
 	*z += by
 }
 
-// blend is equation 4.
-func (g *Graph) blend(index int, beta float64) {
+// decay is the part of equation 4 that covers every word of the node.
+func (g *Graph) decay(index int, factor float64) {
 	const smallestScale = 1e-30
 	n := &g.nodes[index]
-	if n.scale *= 1 - beta; n.scale == 0 {
-		g.dropAll(n)
+	if n.scale *= factor; n.scale == 0 {
+		g.dropAll(index)
 	} else if n.scale < smallestScale {
-		for i := len(n.terms) - 1; i >= 0; i-- {
-			z := g.z(n.terms[i])
-			if *z *= n.scale; *z < 1e-300 { // as good as underflowed, which means never held
-				g.drop(n, i)
-			}
-		}
-		n.norm, n.scale = g.freshNorm(n), 1
-	}
-	for _, term := range g.scratch.terms {
-		if z := g.hold(index, term.id); *z == 0 {
-			g.raise(n, z, term.id, term.tf/n.scale)
-		} else {
-			g.raise(n, z, term.id, beta*term.tf/n.scale)
-		}
+		g.shrink(index, n.scale)
+		n.scale = 1
 	}
 }
 
@@ -95,40 +134,11 @@ func (g *Graph) forget(words []lexicon.ID) {
 		g.lexicon.Remove(id)
 	}
 	for i := range g.nodes {
-		if n := &g.nodes[i]; changed[i] {
-			n.norm = g.freshNorm(n)
-			if slices.ContainsFunc(n.Keywords, func(k Keyword) bool { _, known := g.lexicon.Find(k.Stem); return !known }) {
-				g.chooseKeywords(n)
+		if changed[i] {
+			g.summaries[i].norm = g.freshNorm(i)
+			if slices.ContainsFunc(g.nodes[i].Keywords, func(k Keyword) bool { _, known := g.lexicon.Find(k.Stem); return !known }) {
+				g.chooseKeywords(i)
 			}
 		}
-	}
-}
-
-// chooseKeywords reads the whole node, so it runs again only when the node has grown by a share.
-// It allocates only when the list changes.
-func (g *Graph) chooseKeywords(n *node) {
-	const longestWait = 100
-	n.keywordsAt = n.Size + 1 + min(n.Size/6, longestWait)
-
-	var room [64]weighted
-	top, limit := room[:0], g.tuning.Keywords
-	for _, e := range n.terms {
-		weight, at := *g.z(e)*g.lexicon.IDF(e.term), len(top)
-		for at > 0 && top[at-1].tf < weight {
-			at--
-		}
-		if at < limit {
-			top = slices.Insert(top[:min(len(top), limit-1)], at, weighted{e.term, weight})
-		}
-	}
-	length := math.Sqrt(max(n.squareAt(g.lexicon.Base()), math.SmallestNonzeroFloat64))
-	if slices.EqualFunc(top, n.Keywords, func(w weighted, k Keyword) bool {
-		return g.lexicon.Spelling(w.id) == k.Spelling && math.Abs(w.tf/length-float64(k.Weight)) < 0.05
-	}) {
-		return
-	}
-	n.Keywords = make([]Keyword, len(top))
-	for i, w := range top {
-		n.Keywords[i] = Keyword{g.lexicon.Spelling(w.id), g.lexicon.Stem(w.id), float32(min(1, w.tf/length))}
 	}
 }

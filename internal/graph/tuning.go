@@ -17,6 +17,15 @@ type Tuning struct {
 	MaxNodes   int
 	MaxLexicon int
 	Keywords   int
+
+	Edges             EdgeScheme
+	MergeThreshold    float64 // 0 for no merges
+	SharedNeighbours  int     // that let two topics merge a little under the threshold; 0 for never
+	SplitThreshold    float64 // 0 for no splits
+	ThemeResolution   float64
+	Learners          int  // the most nodes that learn from one message
+	AdaptiveThreshold bool // a node asks more of a newcomer the closer its members are
+	AdaptiveAlpha     bool
 }
 
 // rules are the settings that come with a preset.
@@ -24,10 +33,8 @@ type rules struct {
 	style     text.Style
 	weighting lexicon.Weighting
 
-	logCounts    bool    // a term counts 1 + log(count)
 	blend        bool    // a node is equation 4's moving average, not the sum of its messages
-	adjustScores bool    // see score
-	lookalike    float64 // the cosine without IDF that joins when no score does; 0 for none
+	adaptive     bool    // see score.go
 	maxTerms     int     // of a node; 0 for no limit
 	lastingClaim bool    // a large node is reset later than a small one
 	counterFade  float64 // of the lexicon's counters, at each pruning
@@ -40,21 +47,24 @@ type preset struct {
 
 var presets = map[string]preset{
 	"default": {
-		Tuning{Threshold: 0.1, Alpha: 1e-4, MaxNodes: 500, MaxLexicon: 50_000, Keywords: 6},
+		Tuning{
+			Threshold: 0.115, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500,
+			MergeThreshold: 0.36, SplitThreshold: 0.1, AdaptiveThreshold: true,
+		},
 		rules{
-			style: text.Prose, weighting: lexicon.Weighting{Unbiased: true, MaxDF: 0.9},
-			logCounts: true, adjustScores: true, lookalike: 0.5, maxTerms: 300, lastingClaim: true, counterFade: 0.9,
+			style: text.Prose, weighting: lexicon.Weighting{Unbiased: true, MaxDF: 0.9, Learned: true},
+			adaptive: true, maxTerms: 400, lastingClaim: true, counterFade: 0.9,
 		},
 	},
 	"paper": {
-		Tuning{Threshold: 0.1, Alpha: 0.1, MaxNodes: 200, MaxLexicon: 50_000, Keywords: 6},
+		Tuning{Threshold: 0.1, Alpha: 0.1, Edges: RowEdges, MaxNodes: 200},
 		rules{style: text.Letters, weighting: lexicon.Weighting{MaxDF: 1 - 1e-12}, blend: true, counterFade: 1},
 	},
 	"logs": {
-		Tuning{Threshold: 0.6, Alpha: 1e-4, MaxNodes: 500, MaxLexicon: 50_000, Keywords: 6},
+		Tuning{Threshold: 0.78, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500},
 		rules{
 			style: text.Log, weighting: lexicon.Weighting{Flat: true, MaxDF: 0.9},
-			logCounts: true, maxTerms: 300, lastingClaim: true, counterFade: 0.9,
+			maxTerms: 300, lastingClaim: true, counterFade: 0.9,
 		},
 	},
 }
@@ -65,7 +75,7 @@ func Preset(name string) (Tuning, error) {
 	if !known {
 		return Tuning{}, fmt.Errorf("preset is %q; it must be default, paper or logs", name)
 	}
-	p.Preset = name
+	p.Preset, p.MaxLexicon, p.Keywords, p.ThemeResolution, p.Learners = name, 50_000, 6, 1, 1
 	return p.Tuning, nil
 }
 
@@ -74,7 +84,7 @@ func (t Tuning) Style() text.Style { return presets[t.Preset].style }
 
 func (t Tuning) weighting() lexicon.Weighting {
 	w := presets[t.Preset].rules.weighting
-	w.Alpha = t.Alpha
+	w.Alpha, w.AdaptiveAlpha = t.Alpha, t.AdaptiveAlpha
 	return w
 }
 
@@ -91,6 +101,12 @@ var Ranges = map[string]Range{
 	"max_nodes":   {1, 100_000},
 	"max_lexicon": {10, 10_000_000},
 	"keywords":    {1, 50},
+
+	"merge_threshold":  {0, 1},
+	"shared_neighbors": {0, neighbourhood},
+	"split_threshold":  {0, 1},
+	"theme_resolution": {0.01, 100},
+	"learners":         {1, MaxLearners},
 }
 
 // Check returns an error that names the first setting out of its range.
@@ -104,10 +120,18 @@ func (t Tuning) Check() error {
 	}{
 		{"threshold", t.Threshold}, {"alpha", t.Alpha}, {"beta", t.Beta},
 		{"max_nodes", float64(t.MaxNodes)}, {"max_lexicon", float64(t.MaxLexicon)}, {"keywords", float64(t.Keywords)},
+		{"merge_threshold", t.MergeThreshold}, {"shared_neighbors", float64(t.SharedNeighbours)}, {"split_threshold", t.SplitThreshold},
+		{"theme_resolution", t.ThemeResolution}, {"learners", float64(t.Learners)},
 	} {
 		if err := Ranges[setting.name].Check(setting.name, setting.value); err != nil {
 			return err
 		}
+	}
+	if t.Edges != LazyEdges && t.Edges != RowEdges && t.Edges != FullEdges {
+		return fmt.Errorf("edges is %q; it must be lazy, row or full", t.Edges)
+	}
+	if t.MergeThreshold > 0 && t.SplitThreshold >= t.MergeThreshold {
+		return fmt.Errorf("split_threshold is %v; it must be under merge_threshold, which is %v, or the parts would merge again", t.SplitThreshold, t.MergeThreshold)
 	}
 	return nil
 }
@@ -131,6 +155,14 @@ func (t Tuning) Encode(w *wire.Writer) {
 	w.Count(t.MaxNodes)
 	w.Count(t.MaxLexicon)
 	w.Count(t.Keywords)
+	w.Text(string(t.Edges))
+	w.Float(t.MergeThreshold)
+	w.Count(t.SharedNeighbours)
+	w.Float(t.SplitThreshold)
+	w.Float(t.ThemeResolution)
+	w.Count(t.Learners)
+	w.Bool(t.AdaptiveThreshold)
+	w.Bool(t.AdaptiveAlpha)
 }
 
 // DecodeTuning reads what [Tuning.Encode] wrote.
@@ -138,6 +170,8 @@ func DecodeTuning(r *wire.Reader) Tuning {
 	t := Tuning{
 		Preset: r.Text(), Threshold: r.Float(), Alpha: r.Float(), Beta: r.Float(),
 		MaxNodes: int(r.Uint()), MaxLexicon: int(r.Uint()), Keywords: int(r.Uint()),
+		Edges: EdgeScheme(r.Text()), MergeThreshold: r.Float(), SharedNeighbours: int(r.Uint()), SplitThreshold: r.Float(),
+		ThemeResolution: r.Float(), Learners: int(r.Uint()), AdaptiveThreshold: r.Bool(), AdaptiveAlpha: r.Bool(),
 	}
 	if err := t.Check(); err != nil {
 		r.Failf("%w", err)

@@ -1,25 +1,22 @@
 package lexicon
 
 import (
-	"math"
-
 	"github.com/benthos-topics/benthos-topics/internal/wire"
 )
 
 // Encode writes the lexicon bit for bit, IDs included.
 func (l *Lexicon) Encode(w *wire.Writer) {
-	w.Float(l.scale)
-	w.Float(l.messages)
-	w.Float(l.base)
+	for _, v := range l.floats() {
+		w.Float(*v)
+	}
+	w.Uint(uint64(l.clock))
 	w.Count(len(l.words))
 	for id := range l.words {
 		word := &l.words[id]
 		if w.Text(word.stem); word.stem == "" {
 			continue
 		}
-		w.Float(l.weights[id].d)
-		w.Float(l.weights[id].offset)
-		w.Uint(uint64(math.Float32bits(word.uses)))
+		l.weights[id].encode(w)
 		for _, s := range word.spellings {
 			if w.Uint(uint64(s.count)); s.count > 0 {
 				w.Text(s.text)
@@ -29,13 +26,23 @@ func (l *Lexicon) Encode(w *wire.Writer) {
 	for _, id := range l.free {
 		w.Count(int(id))
 	}
+	w.Count(len(l.watched))
+	for _, word := range l.watched {
+		w.Count(int(word.id))
+		w.Float(word.df)
+		w.Float(word.uses)
+	}
 }
 
 // Decode reads what [Lexicon.Encode] wrote.
 func Decode(r *wire.Reader, weighting Weighting) *Lexicon {
-	l := &Lexicon{weighting: weighting, scale: r.Float(), messages: r.Float(), base: r.Float()}
-	if l.scale < 1 || l.messages < 0 {
-		r.Failf("the lexicon's scale is %v and its messages %v", l.scale, l.messages)
+	l := &Lexicon{weighting: weighting}
+	for _, v := range l.floats() {
+		*v = r.Float()
+	}
+	l.clock = uint32(r.Uint())
+	if l.scale < 1 || l.messages < 0 || l.alpha <= 0 || l.alpha >= 1 {
+		r.Failf("the lexicon's scale is %v, its messages %v and its α %v", l.scale, l.messages, l.alpha)
 	}
 	span := r.Count()
 	l.ids, l.words, l.weights = make(map[string]ID, span), make([]word, span), make([]weight, span)
@@ -45,8 +52,7 @@ func Decode(r *wire.Reader, weighting Weighting) *Lexicon {
 			continue
 		}
 		l.ids[word.stem] = ID(id)
-		l.weights[id] = weight{d: r.Float(), offset: r.Float()}
-		word.uses = math.Float32frombits(uint32(r.Uint()))
+		l.weights[id] = decodeWeight(r)
 		for i := range word.spellings {
 			s := &word.spellings[i]
 			if s.count = uint32(r.Uint()); s.count == 0 {
@@ -67,5 +73,32 @@ func Decode(r *wire.Reader, weighting Weighting) *Lexicon {
 		}
 		l.free, freed[id] = append(l.free, id), true
 	}
+	l.watched = wire.List(r, func(r *wire.Reader) watched { return watched{ID(r.Below(span)), r.Float(), r.Float()} })
 	return l
+}
+
+func (l *Lexicon) floats() []*float64 {
+	return []*float64{&l.scale, &l.messages, &l.base, &l.bursts.uses, &l.bursts.beyondChance, &l.meanSquare, &l.alpha}
+}
+
+func (x *weight) encode(w *wire.Writer) {
+	for _, v := range [...]float64{x.d, x.offset, x.reweighAt, x.mean} {
+		w.Float(v)
+	}
+	for _, v := range [...]float32{x.uses, x.repeats, x.loyalty} {
+		w.Float32(v)
+	}
+	w.Uint(uint64(x.topic))
+	w.Uint(uint64(x.seen))
+}
+
+func decodeWeight(r *wire.Reader) weight {
+	x := weight{
+		r.Float(), r.Float(), r.Float(), r.Float(), r.Float32(),
+		usage{r.Float32(), r.Float32(), uint32(r.Uint()), uint32(r.Uint())},
+	}
+	if min(x.d, x.mean, float64(x.uses), float64(x.repeats)) < 0 {
+		r.Failf("a word has a negative count")
+	}
+	return x
 }

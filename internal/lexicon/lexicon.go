@@ -9,6 +9,9 @@
 // occurs. A message therefore costs its own words. Before (1-α)^-t grows large, a rebase moves a
 // constant from Base into every offset.
 //
+// A learned weight (usage.go) keeps that form: it is set when the word occurs, and follows Base
+// in between.
+//
 // A Lexicon is not safe for concurrent use, except that any number of readers may share it.
 package lexicon
 
@@ -30,6 +33,9 @@ type Weighting struct {
 	Unbiased bool
 	MaxDF    float64 // under 1, so that no weight is 0
 	Flat     bool    // every word weighs 1
+	// AdaptiveAlpha makes Alpha only a start; see alpha.go.
+	AdaptiveAlpha bool
+	Learned       bool // IDF is adjusted by how the word is used
 }
 
 const rebaseAbove = 2981 // e⁸: Base + offset then loses at most 1e-15
@@ -45,25 +51,39 @@ type Lexicon struct {
 	scale    float64 // (1-α)^-t since the last rebase
 	messages float64 // d of a word that is in every message
 	base     float64
+
+	clock       uint32 // wraps
+	bursts      bursts
+	burstChance float64 // × d is the chance of a word in burstWindow messages
+	meanSquare  float64 // Σ mean²
+	alpha       float64
+	watched     []watched
 }
 
 type weight struct {
 	d, offset float64 // d may underflow to 0 at a rebase; offset stays exact
+	reweighAt float64 // the d at which a learned weight is next set
+	mean      float64 // scaled as d is
+	uses      float32 // the paper's counter: messages that held the word
+	usage
 }
 
 type word struct {
-	stem      string  // empty for a free ID
-	uses      float32 // the paper's counter: messages that held the word
+	stem      string // empty for a free ID
 	spellings spellings
 }
 
 // New returns an empty Lexicon.
 func New(w Weighting) *Lexicon {
-	return &Lexicon{weighting: w, ids: map[string]ID{}, scale: 1}
+	return &Lexicon{weighting: w, alpha: w.Alpha, ids: map[string]ID{}, scale: 1}
 }
 
-// SetWeighting changes the weighting from the next message on. Flat and Unbiased must stay as they are.
-func (l *Lexicon) SetWeighting(w Weighting) { l.weighting = w }
+// SetWeighting changes the weighting from the next message on. Only Alpha and AdaptiveAlpha may differ.
+func (l *Lexicon) SetWeighting(w Weighting) {
+	if w != l.weighting {
+		l.weighting, l.alpha, l.watched = w, w.Alpha, nil
+	}
+}
 
 // Len returns the number of stems.
 func (l *Lexicon) Len() int { return len(l.ids) }
@@ -99,9 +119,15 @@ func (l *Lexicon) Base() float64 { return l.base }
 // IDF returns the weight of id today.
 func (l *Lexicon) IDF(id ID) float64 { return l.base + l.weights[id].offset }
 
+// DF returns the share of recent messages that held id.
+func (l *Lexicon) DF(id ID) float64 { return l.weights[id].d / l.total() }
+
 // UnknownIDF returns the weight that a word would have had it first come in the latest message.
 func (l *Lexicon) UnknownIDF() float64 {
-	return l.base + l.offset(l.weighting.Alpha*l.scale)
+	if l.weighting.Learned {
+		return l.learnedWeight(usage{}, l.alpha*l.scale)
+	}
+	return l.base + l.offset(l.alpha*l.scale)
 }
 
 func (l *Lexicon) offset(d float64) float64 {
@@ -113,28 +139,40 @@ func (l *Lexicon) offset(d float64) float64 {
 
 // total is the d at which DF is 1.
 func (l *Lexicon) total() float64 {
+	if l.weighting.Learned { // as if some messages had come before, so that the first words differ less
+		return l.messages + warmUp*l.alpha*l.scale
+	}
 	if l.weighting.Unbiased {
-		return l.messages + l.weighting.Alpha*l.scale
+		return l.messages + l.alpha*l.scale
 	}
 	return l.scale
 }
 
 // Advance starts a new message. It returns what a rebase took from Base, which is mostly 0.
 func (l *Lexicon) Advance() (rebased float64) {
+	if l.weighting.AdaptiveAlpha && l.clock%block == 0 && l.clock > 0 {
+		l.adaptAlpha()
+	}
 	if l.scale > rebaseAbove {
-		rebased = -l.offset(l.scale)
+		rebased, l.meanSquare = -l.offset(l.scale), 0
 		for i := range l.weights {
-			l.weights[i].d /= l.scale
-			l.weights[i].offset += rebased
+			w := &l.weights[i]
+			w.d, w.reweighAt, w.mean, w.offset = w.d/l.scale, w.reweighAt/l.scale, w.mean/l.scale, w.offset+rebased
+			l.meanSquare += w.mean * w.mean
 		}
 		l.messages /= l.scale
 		l.scale = 1
 	}
-	l.scale /= 1 - l.weighting.Alpha
-	l.messages += l.weighting.Alpha * l.scale
+	l.scale /= 1 - l.alpha
+	l.messages += l.alpha * l.scale
 	if l.base = 1; !l.weighting.Flat {
 		l.base = math.Log(l.total())
 	}
+	if l.bursts.uses > burstMemory {
+		l.bursts = bursts{l.bursts.uses / 2, l.bursts.beyondChance / 2}
+	}
+	l.clock++
+	l.burstChance = burstWindow / l.total()
 	return rebased
 }
 
@@ -146,13 +184,23 @@ func (l *Lexicon) Use(used *text.Word) (id ID, before, after float64) {
 		id = l.add(used.Stem)
 		used.Hint = int32(id)
 	}
-	l.words[id].uses++
 	l.words[id].spellings.count(used.Spelling)
 
 	before = l.IDF(id)
 	w := &l.weights[id]
-	w.d = min(w.d+l.weighting.Alpha*l.scale, l.weighting.MaxDF*l.total())
-	w.offset = l.offset(w.d)
+	w.uses++
+	l.noteUse(w)
+	if l.watched != nil {
+		l.watch(id)
+	}
+	if w.d += l.alpha * l.scale; w.d > l.weighting.MaxDF*l.total() {
+		w.d = l.weighting.MaxDF * l.total()
+	}
+	if !l.weighting.Learned {
+		w.offset = l.offset(w.d)
+	} else if w.d >= w.reweighAt {
+		w.offset, w.reweighAt = l.learnedWeight(w.usage, w.d)-l.base, w.d*reweighAfter
+	}
 	return id, before, l.IDF(id)
 }
 
@@ -170,6 +218,7 @@ func (l *Lexicon) add(stem string) ID {
 // Remove frees id. Whoever holds weights for it must drop them first.
 func (l *Lexicon) Remove(id ID) {
 	delete(l.ids, l.words[id].stem)
+	l.meanSquare -= l.weights[id].mean * l.weights[id].mean
 	l.words[id], l.weights[id] = word{}, weight{}
 	l.free = append(l.free, id)
 }
@@ -178,6 +227,7 @@ func (l *Lexicon) Remove(id ID) {
 func (l *Lexicon) Copy() *Lexicon {
 	c := *l
 	c.ids, c.weights, c.words, c.free = nil, slices.Clone(l.weights), slices.Clone(l.words), slices.Clone(l.free)
+	c.watched = slices.Clone(l.watched)
 	return &c
 }
 

@@ -58,7 +58,7 @@ func TestLeastUsedAgreesWithSorting(t *testing.T) {
 			}
 		}
 		slices.SortStableFunc(all, func(a, b ID) int {
-			return cmp.Or(cmp.Compare(l.words[a].uses, l.words[b].uses), cmp.Compare(float32(l.weights[a].d), float32(l.weights[b].d)))
+			return cmp.Or(cmp.Compare(l.weights[a].uses, l.weights[b].uses), cmp.Compare(float32(l.weights[a].d), float32(l.weights[b].d)))
 		})
 		got, want := l.LeastUsed(round), slices.Sorted(slices.Values(all[:round]))
 		if !slices.Equal(got, want) {

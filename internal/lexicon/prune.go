@@ -2,7 +2,8 @@ package lexicon
 
 import (
 	"math"
-	"slices"
+
+	"github.com/benthos-topics/benthos-topics/internal/topk"
 )
 
 // LeastUsed returns the n stems with the smallest counters, in the order of their IDs; of equal
@@ -13,7 +14,7 @@ func (l *Lexicon) LeastUsed(n int) []ID {
 	}
 	// Both halves are positive floats, whose bits order as they do.
 	rank := func(id int) uint64 {
-		return uint64(math.Float32bits(l.words[id].uses))<<32 | uint64(math.Float32bits(float32(l.weights[id].d)))
+		return uint64(math.Float32bits(l.weights[id].uses))<<32 | uint64(math.Float32bits(float32(l.weights[id].d)))
 	}
 	ranks := make([]uint64, 0, l.Len())
 	for id := range l.words {
@@ -21,7 +22,7 @@ func (l *Lexicon) LeastUsed(n int) []ID {
 			ranks = append(ranks, rank(id))
 		}
 	}
-	cut, ties := nthSmallest(ranks, n)
+	cut, ties := topk.NthSmallest(ranks, n)
 	least := make([]ID, 0, n)
 	for id := range l.words {
 		if l.words[id].stem == "" {
@@ -37,26 +38,9 @@ func (l *Lexicon) LeastUsed(n int) []ID {
 	return least
 }
 
-// nthSmallest returns the nth smallest of values, counted from 1, and how many of the first n
-// equal it. It narrows values down a byte at a time, in place.
-func nthSmallest(values []uint64, n int) (value uint64, ties int) {
-	for shift := 56; shift >= 0; shift -= 8 {
-		var counts [256]int
-		for _, v := range values {
-			counts[byte(v>>shift)]++
-		}
-		digit := 0
-		for ; counts[digit] < n; digit++ {
-			n -= counts[digit]
-		}
-		values = slices.DeleteFunc(values, func(v uint64) bool { return byte(v>>shift) != byte(digit) })
-	}
-	return values[0], n
-}
-
 // Fade multiplies every counter by factor, so that words once common cannot hold their place for ever.
 func (l *Lexicon) Fade(factor float64) {
-	for id := range l.words {
-		l.words[id].uses *= float32(factor)
+	for id := range l.weights {
+		l.weights[id].uses *= float32(factor)
 	}
 }

@@ -83,10 +83,8 @@ func NewAnalyzer(o Options) (*Analyzer, error) {
 	for _, stem := range stems {
 		a.stopStems[stem] = true
 	}
-	if o.Style == Prose {
-		for _, word := range stopList(o.Language) {
-			a.stopWords[a.fold.String(word)] = true
-		}
+	for _, word := range map[Style][]string{Prose: stopList(o.Language), Log: calendarWords}[o.Style] {
+		a.stopWords[a.fold.String(word)] = true
 	}
 	a.forget()
 	return a, nil
@@ -154,6 +152,9 @@ func (a *Analyzer) read(text []byte, inTitle bool) error {
 		clear(rest[start:end])
 		rest = rest[end:]
 	}
+	if a.style == Log {
+		hideLogValues(a.text, len(text))
+	}
 	a.inTitle, a.broken = inTitle, true
 	return a.cut(a.text, len(text))
 }
@@ -201,7 +202,8 @@ func (a *Analyzer) learn(written string) (*Word, int32) {
 	} else if strings.HasPrefix(word.Spelling, word.Stem) {
 		word.Stem = word.Spelling[:len(word.Stem)] // one copy serves both
 	}
-	if word.Stop = a.stopStems[word.Stem] || a.stopWords[a.folded(word.Spelling)]; word.Stop {
+	blank := a.style == Prose && strings.Trim(word.Spelling, "x0") == "" // "XXXX" for a removed detail, or the "00" of a price
+	if word.Stop = blank || a.stopStems[word.Stem] || a.stopWords[a.folded(word.Spelling)]; word.Stop {
 		return word, -1
 	}
 	known, found := a.stems[word.Stem]

@@ -117,7 +117,7 @@ func colourCodeEnd(text []byte, i int) int {
 
 // cutWord emits the word that starts at text[i] and returns its end.
 func (a *Analyzer) cutWord(text []byte, i int) (int, error) {
-	word, extraBytes, hasDigit := a.word[:0], 0, false
+	word, extraBytes := a.word[:0], 0
 scan:
 	for i < len(text) {
 		if lower := text[i] | 0x20; lower-'a' < 26 {
@@ -130,7 +130,6 @@ scan:
 		case c == letter, c == mark, c == digit && a.style != Letters:
 			word = append(word, text[i:i+size]...)
 			extraBytes += size - 1
-			hasDigit = hasDigit || c == digit
 		case c != ignored:
 			break scan
 		}
@@ -143,7 +142,7 @@ scan:
 		}
 	}
 	// One Hangul syllable is a word; one letter is not.
-	if len(word)-extraBytes < 2 && !isHangul(word) || a.style == Log && isLogValue(word, hasDigit) {
+	if len(word)-extraBytes < 2 && !isHangul(word) {
 		a.broken = true
 		return i, nil
 	}

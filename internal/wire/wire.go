@@ -72,8 +72,13 @@ func (w *Writer) Texts(list []string) {
 func (w *Writer) Floats(vector []float32) {
 	w.Count(len(vector))
 	for _, v := range vector {
-		w.Data = binary.LittleEndian.AppendUint32(w.Data, math.Float32bits(v))
+		w.Float32(v)
 	}
+}
+
+// Float32 appends v, bit for bit.
+func (w *Writer) Float32(v float32) {
+	w.Data = binary.LittleEndian.AppendUint32(w.Data, math.Float32bits(v))
 }
 
 // A Reader takes values in the order that a [Writer] appended them.
@@ -182,10 +187,11 @@ func (r *Reader) Bytes() []byte { return r.take(r.Count()) }
 func (r *Reader) Texts() []string { return List(r, (*Reader).Text) }
 
 // Floats reads a vector; an empty one is nil.
-func (r *Reader) Floats() []float32 {
-	return List(r, func(r *Reader) float32 {
-		return float32(r.finite(float64(math.Float32frombits(binary.LittleEndian.Uint32(r.take(4))))))
-	})
+func (r *Reader) Floats() []float32 { return List(r, (*Reader).Float32) }
+
+// Float32 reads a float of four bytes, which must be finite.
+func (r *Reader) Float32() float32 {
+	return float32(r.finite(float64(math.Float32frombits(binary.LittleEndian.Uint32(r.take(4))))))
 }
 
 // List reads a count and that many items, stopping at a failure; an empty list is nil.

@@ -1,0 +1,111 @@
+package graph
+
+import (
+	"math"
+	"slices"
+)
+
+// Each node runs two-means on its own messages as they come. A word's entry counts it for either
+// half, so no message is kept, and the cost is that of adding the message. When the halves turn
+// out to be less alike than two topics may be, the node divides.
+const (
+	smallestHalf = 15.0  // messages
+	halvesMemory = 300.0 // messages, past which both halves fade
+	leaningRate  = 20.0  // messages that the usual leaning is averaged over
+)
+
+type halves struct {
+	sizes   [2]float64
+	leaning float64 // the usual preference of a message for the first half
+}
+
+// takeSides adds the observed message to the closer half of a node, given the node's entries for its words.
+func (g *Graph) takeSides(n *node, entries []int32, unit float64) {
+	s, h := &g.scratch, &n.halves
+	var dots [2]float64
+	for i, w := range s.weights {
+		e, weight := &n.terms[entries[i]], w.Value*g.lexicon.IDF(w.ID)
+		dots[0] += weight * float64(e.halves[0])
+		dots[1] += weight * float64(e.halves[1])
+	}
+	leaning, side := (dots[0]/(h.sizes[0]+1)-dots[1]/(h.sizes[1]+1))/s.length, 0
+	if h.sizes[0] > 0 && (h.sizes[1] == 0 || leaning <= h.leaning) {
+		side = 1
+	}
+	h.sizes[side]++
+	h.leaning += (leaning - h.leaning) / min(h.sizes[0]+h.sizes[1], leaningRate)
+	for i, c := range s.counts {
+		n.terms[entries[i]].halves[side] += float32(c.Value * unit)
+	}
+	if h.sizes[0]+h.sizes[1] > halvesMemory {
+		h.sizes = [2]float64{h.sizes[0] / 2, h.sizes[1] / 2}
+		for i, e := range n.terms {
+			n.terms[i].halves = [2]float32{e.halves[0] / 2, e.halves[1] / 2}
+		}
+	}
+}
+
+// dueSplit returns the split of a node that has just been reviewed, if its halves are far enough
+// apart. In a full graph it first returns the retirement that makes room.
+func (g *Graph) dueSplit(index int) (Change, bool) {
+	n := &g.nodes[index]
+	if g.tuning.SplitThreshold == 0 || n.Pinned || !n.divisible() || g.likenessOfHalves(n) >= g.tuning.SplitThreshold*g.mergeGrain() {
+		return Change{}, false
+	}
+	if g.Len() < g.tuning.MaxNodes {
+		return Change{Kind: Split, Topic: n.ID, Other: g.derivedID(uint64(n.ID))}, true
+	}
+	stalest := g.stalest()
+	return Change{Kind: Retire, Topic: g.nodes[stalest].ID}, g.nodes[stalest].claimAt(g.clock) < min(n.halves.sizes[0], n.halves.sizes[1])
+}
+
+func (n *node) divisible() bool {
+	return min(n.halves.sizes[0], n.halves.sizes[1]) >= smallestHalf && n.Size >= 2
+}
+
+func (g *Graph) likenessOfHalves(n *node) float64 {
+	var squares, backgrounds [2]float64
+	dot := 0.0
+	for _, e := range n.terms {
+		idf, mean := g.lexicon.IDF(e.term), g.lexicon.Mean(e.term)
+		a, b := float64(e.halves[0])*idf, float64(e.halves[1])*idf
+		dot += a * b
+		squares = [2]float64{squares[0] + a*a, squares[1] + b*b}
+		backgrounds = [2]float64{backgrounds[0] + a*mean, backgrounds[1] + b*mean}
+	}
+	a, b := math.Sqrt(squares[0]+tiny), math.Sqrt(squares[1]+tiny)
+	return g.likeness(dot/a/b, group{n.halves.sizes[0], backgrounds[0] / a}, group{n.halves.sizes[1], backgrounds[1] / b})
+}
+
+// split moves a node's smaller half to a free node. Each word's count is shared out as the halves hold it.
+func (g *Graph) split(index int, id ID) {
+	const negligible = 0.01
+	free := g.vacancy()
+	g.found(free, id)
+	n, part := &g.nodes[index], &g.nodes[free]
+	smaller := 0
+	if n.halves.sizes[1] < n.halves.sizes[0] {
+		smaller = 1
+	}
+	share := n.halves.sizes[smaller] / (n.halves.sizes[0] + n.halves.sizes[1])
+	for i, e := range slices.Backward(n.terms) {
+		moved := share
+		if both := e.halves[0] + e.halves[1]; both > 0 {
+			moved = float64(e.halves[smaller] / both)
+		}
+		if z := *g.z(e) * moved; moved > negligible {
+			g.hold(free, e.term).z = z
+		}
+		*g.z(e) *= 1 - moved
+		if n.terms[i].halves = [2]float32{}; moved > 1-negligible {
+			g.drop(n, i)
+		}
+	}
+	part.Parent, part.Theme, part.Last, part.scale, part.cohesion = n.ID, n.Theme, n.Last, n.scale, n.cohesion
+	part.Size, part.claim, part.mass = max(1, int64(float64(n.Size)*share)), n.claim*share, n.mass*share
+	n.Size, n.claim, n.mass, n.halves = n.Size-part.Size, n.claim-part.claim, n.mass-part.mass, halves{}
+	g.summaries[index].norm, g.summaries[free].norm = g.freshNorm(index), g.freshNorm(free)
+	g.review(free)
+	g.review(index)
+	g.reviewed = 0
+}
