@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"sync"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
 
 	"github.com/benthos-topics/benthos-topics/internal/admin"
+	"github.com/benthos-topics/benthos-topics/internal/dashboard"
 	"github.com/benthos-topics/benthos-topics/internal/model"
 )
 
@@ -86,4 +88,21 @@ func serveAdmin(conf *service.ParsedConfig, l *lease[*model.Model]) (release fun
 			l.log.Errorf("The admin server failed: %v", err)
 		}
 	}), nil
+}
+
+// Report returns, as one HTML file, the dashboard of a model that an open topic_graph processor
+// of these resources holds. The model is given by its `name` and `state_dir`, and has no partitions.
+func Report(res *service.Resources, name, stateDir string) (page []byte, err error) {
+	h := home{name: name}
+	if stateDir != "" {
+		if h.dir, err = filepath.Abs(filepath.Join(stateDir, name)); err != nil {
+			return nil, err
+		}
+	}
+	l, err := leaseAt(h, res, func(string) (*model.Model, error) { return nil, fmt.Errorf("no model named %q is open", name) })
+	if err != nil {
+		return nil, err
+	}
+	defer l.Close()
+	return dashboard.Report(l.value, "")
 }

@@ -12,6 +12,7 @@ import (
 	_ "github.com/redpanda-data/benthos/v4/public/components/pure"
 	"github.com/redpanda-data/benthos/v4/public/service"
 
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/demo"
 	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/evaluate"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/imap"
 	_ "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/kafka"
@@ -38,6 +39,7 @@ func main() {
 		service.CLIOptSetMainSchemaFrom(schema),
 		service.CLIOptAddCommand(tag.Command()),
 		service.CLIOptAddCommand(topics.Command()),
+		service.CLIOptAddCommand(demo.Command()),
 		service.CLIOptAddCommand(evaluate.Command()),
 	)
 	if err != nil {

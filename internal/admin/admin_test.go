@@ -139,6 +139,21 @@ func TestReadsKeepPartitionsApartAndLearnNothing(t *testing.T) {
 	}
 }
 
+func TestATopicShowsWhereItsLastMessagesWent(t *testing.T) {
+	d := newDesk(t, "")
+	results := make([]model.Result, 1)
+	for i := range 40 {
+		if i == 34 {
+			d.want(200, "", "POST /api/topics/"+results[0].Label.ID.String()+"/route", `{"route":"shipping"}`)
+		}
+		d.model.Tag([]model.Message{{ID: fmt.Append(nil, i), Body: []byte("charged twice"), Learn: true}}, results)
+		must(t, results[0].Err)
+	}
+	for _, line := range []string{"GET /api/topics", "GET /api/topics/" + results[0].Label.ID.String()} {
+		d.want(200, `"recent_routes":[{"route":"billing","share":0.75},{"route":"shipping","share":0.25}]`, line, "")
+	}
+}
+
 func TestBadRequestsNameTheCause(t *testing.T) {
 	d := newDesk(t, "")
 	id := d.learn("", "charged twice").Label.ID.String()

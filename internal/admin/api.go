@@ -1,4 +1,5 @@
-// Package admin is the HTTP API of one model: reading, edits, erasing and explanations.
+// Package admin is the HTTP API of one model, for reading, edits, erasing and explanations, and
+// the server of its dashboard.
 //
 // A [Server] guarantees that no data leaves and no edit enters except for a client on this machine
 // that no foreign web page is steering, or one that has the token; that bodies and waits are
@@ -13,6 +14,7 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/benthos-topics/benthos-topics/internal/dashboard"
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/model"
 )
@@ -65,6 +67,7 @@ func newAPI(m *model.Model) http.Handler {
 		"GET /api/topics/{id}":        a.detail,
 		"GET /api/graph":              a.graph,
 		"GET /api/graph.graphml":      a.graphML,
+		"GET /api/report":             a.report,
 		"POST /api/explain":           a.explain,
 		"POST /api/topics/{id}/name":  a.name,
 		"POST /api/topics/{id}/route": a.route,
@@ -85,15 +88,25 @@ func (a api) partitions(*http.Request) (any, error) {
 
 func (a api) overview(r *http.Request) (any, error) { return a.model.Overview(partition(r)) }
 
-func (a api) graph(r *http.Request) (any, error) { return graphOf(a.model, partition(r)) }
+func (a api) graph(r *http.Request) (any, error) { return a.model.Graph(partition(r)) }
 
 func (a api) graphML(r *http.Request) (any, error) {
-	g, err := graphOf(a.model, partition(r))
+	g, err := a.model.Graph(partition(r))
 	if err != nil {
 		return nil, err
 	}
 	content, err := marshalGraphML(g)
 	return document{"application/graphml+xml", content}, err
+}
+
+func (a api) report(r *http.Request) (any, error) {
+	return page(dashboard.Report(a.model, partition(r)))
+}
+
+func livePage(*http.Request) (any, error) { return page(dashboard.Live()) }
+
+func page(content []byte, err error) (any, error) {
+	return document{"text/html; charset=utf-8", content}, err
 }
 
 func (a api) detail(r *http.Request) (any, error) {

@@ -57,7 +57,7 @@ var nodeAttributes = []struct {
 	{"node", "int", func(t model.TopicView) any { return t.Node }},
 }
 
-func marshalGraphML(g graphView) ([]byte, error) {
+func marshalGraphML(g model.GraphView) ([]byte, error) {
 	doc := graphML{Keys: []graphMLKey{{edgeAttribute, "edge", edgeAttribute, "double"}}}
 	for _, a := range nodeAttributes {
 		doc.Keys = append(doc.Keys, graphMLKey{a.name, "node", a.name, a.kind})

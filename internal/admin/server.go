@@ -75,6 +75,7 @@ func Listen(c Config, m *model.Model) (*Server, error) {
 	}
 
 	mux := http.NewServeMux()
+	mux.Handle("GET /{$}", endpoint(livePage)) // it holds no data, and asks for the token
 	mux.Handle("/api/", requireToken(c.Token, newAPI(m)))
 	var handler http.Handler = mux
 	if local {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
+	"github.com/benthos-topics/benthos-topics/internal/ring"
 	"github.com/benthos-topics/benthos-topics/internal/trend"
 )
 
@@ -19,6 +20,7 @@ type Overview struct {
 	Preset    string         `json:"preset"`
 	Threshold float64        `json:"threshold"`
 	Routes    []string       `json:"routes"`
+	Fallback  string         `json:"fallback_route,omitempty"`
 	Topics    []TopicView    `json:"topics"` // largest first
 	Themes    []ThemeView    `json:"themes"`
 	Periods   []trend.Period `json:"periods"`
@@ -33,12 +35,22 @@ type TopicView struct {
 	Named    bool      `json:"named"` // by a person
 	Pinned   bool      `json:"pinned"`
 	Keywords []string  `json:"keywords"`
+	Title    string    `json:"title,omitempty"` // of its last message
 	Theme    graph.ID  `json:"theme,omitzero"`
 	Parent   graph.ID  `json:"parent,omitzero"`
 	Route    string    `json:"route,omitempty"` // that a person sent it to
 	Messages float64   `json:"messages"`
 	Growth   float64   `json:"growth"`
 	Series   []float32 `json:"series"` // messages in each period
+
+	// RecentRoutes is where its last messages went, commonest first. Only those with an id are remembered.
+	RecentRoutes []RouteShare `json:"recent_routes,omitempty"`
+}
+
+// A RouteShare is the part of a topic's last messages that went to a route.
+type RouteShare struct {
+	Route string  `json:"route"`
+	Share float64 `json:"share"`
 }
 
 // A ThemeView is one theme of an [Overview].
@@ -81,69 +93,172 @@ func (m *Model) viewPartition(key string, read func(*state, *partition) error) e
 // Overview returns a partition's topics, themes, traffic and events.
 func (m *Model) Overview(key string) (o Overview, err error) {
 	err = m.viewPartition(key, func(s *state, p *partition) error {
-		o = Overview{
-			Partition: key, Messages: p.traffic, Words: p.graph.Words(), Preset: s.settings.Tuning.Preset, Threshold: s.settings.Tuning.Threshold,
-			Routes: s.allRoutes(), Topics: make([]TopicView, 0, p.graph.Len()), Themes: []ThemeView{}, Events: []EventView{},
-			Periods: append([]trend.Period{}, p.timeline.Periods...),
-		}
-		for node := range p.graph.Topics() {
-			o.Topics = append(o.Topics, p.topicView(node))
-		}
-		for _, theme := range p.graph.Themes() {
-			o.Themes = append(o.Themes, ThemeView{theme.ID, spellings(theme.Keywords)})
-		}
-		for e := range p.events.All() {
-			o.Events = append(o.Events, EventView{e.ID, e.Type.String(), e.Label.ID, e.Other, e.Label.Name(), e.Size, e.Time})
-		}
+		o = p.overview(s)
 		return nil
 	})
-	slices.SortStableFunc(o.Topics, func(a, b TopicView) int { return cmp.Compare(b.Messages, a.Messages) })
-	slices.Reverse(o.Events)
 	return o, err
 }
 
-func (p *partition) topicView(node int) TopicView {
+func (p *partition) overview(s *state) Overview {
+	o := Overview{
+		Partition: p.key, Messages: p.traffic, Words: p.graph.Words(), Preset: s.settings.Tuning.Preset, Threshold: s.settings.Tuning.Threshold,
+		Routes: s.allRoutes(), Topics: make([]TopicView, 0, p.graph.Len()), Themes: []ThemeView{}, Events: []EventView{},
+		Periods: append([]trend.Period{}, p.timeline.Periods...),
+	}
+	if len(o.Routes) > 0 {
+		o.Fallback = s.settings.FallbackRoute
+	}
+	for node := range p.graph.Topics() {
+		o.Topics = append(o.Topics, p.topicView(s, node))
+	}
+	for _, theme := range p.graph.Themes() {
+		o.Themes = append(o.Themes, ThemeView{theme.ID, spellings(theme.Keywords)})
+	}
+	for e := range p.events.All() {
+		o.Events = append(o.Events, EventView{e.ID, e.Type.String(), e.Label.ID, e.Other, e.Label.Name(), e.Size, e.Time})
+	}
+	p.countRoutes(s, o.Topics)
+	slices.SortStableFunc(o.Topics, func(a, b TopicView) int { return cmp.Compare(b.Messages, a.Messages) })
+	slices.Reverse(o.Events)
+	return o
+}
+
+func (p *partition) topicView(s *state, node int) TopicView {
 	current := p.graph.Topic(node)
 	t, label := p.topics[current.ID], p.label(current)
-	return TopicView{
+	view := TopicView{
 		ID: current.ID, Node: node, Name: label.Name(), Named: t.name != "", Pinned: current.Pinned, Keywords: append([]string{}, label.Keywords...),
-		Theme: current.Theme, Parent: current.Parent, Route: t.route,
+		Theme: current.Theme, Parent: current.Parent,
 		Messages: t.volume, Growth: p.timeline.Growth(&t.series), Series: slices.Clone(t.series[:len(p.timeline.Periods)]),
+	}
+	if s.isRoute(t.route) { // one that has left the config has no effect
+		view.Route = t.route
+	}
+	if kept := p.history.Of(node); len(kept) > 0 && kept[len(kept)-1].Topic == current.ID {
+		view.Title = kept[len(kept)-1].Title
+	}
+	return view
+}
+
+// countRoutes sets the topics' RecentRoutes from the tags that are kept for redeliveries.
+func (p *partition) countRoutes(s *state, topics []TopicView) {
+	const perTopic = 24
+	if len(s.routing.names) == 0 {
+		return
+	}
+	last := make(map[graph.ID]*ring.Ring[string], len(topics))
+	for _, t := range topics {
+		last[t.ID] = &ring.Ring[string]{}
+	}
+	s.deliveries.Edit(func(tags *Tags) { // only reads
+		if tags.Label != nil && tags.Route != "" {
+			if routes := last[tags.Label.ID]; routes != nil {
+				routes.Push(tags.Route, perTopic)
+			}
+		}
+	})
+	for i, t := range topics {
+		topics[i].RecentRoutes = routeShares(last[t.ID])
 	}
 }
 
-// Edges returns the strongest edges of a partition's nodes.
-func (m *Model) Edges(key string) (edges []graph.Edge, err error) {
-	err = m.viewPartition(key, func(_ *state, p *partition) error {
-		edges = p.graph.Edges()
-		return nil
-	})
-	return edges, err
+func routeShares(routes *ring.Ring[string]) (shares []RouteShare) {
+	counts := map[string]float64{}
+	for route := range routes.All() {
+		counts[*route]++
+	}
+	for route, count := range counts {
+		shares = append(shares, RouteShare{route, count / float64(routes.Len())})
+	}
+	slices.SortFunc(shares, func(a, b RouteShare) int { return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.Route, b.Route)) })
+	return shares
 }
 
-// A Detail is one topic with the last messages of its node.
+// A GraphView is an [Overview] with the strongest edges of each topic.
+type GraphView struct {
+	Overview
+	Edges []EdgeView `json:"edges"`
+}
+
+// An EdgeView is one edge of a [GraphView].
+type EdgeView struct {
+	From       graph.ID `json:"from"`
+	To         graph.ID `json:"to"`
+	Similarity float64  `json:"similarity"`
+}
+
+// Graph returns a partition's overview and edges, as of one moment.
+func (m *Model) Graph(key string) (g GraphView, err error) {
+	err = m.viewPartition(key, func(s *state, p *partition) error {
+		g = p.graphView(s)
+		return nil
+	})
+	return g, err
+}
+
+func (p *partition) graphView(s *state) GraphView {
+	g := GraphView{p.overview(s), []EdgeView{}}
+	for _, e := range p.graph.Edges() {
+		g.Edges = append(g.Edges, EdgeView{p.graph.Topic(e.From).ID, p.graph.Topic(e.To).ID, e.Similarity})
+	}
+	return g
+}
+
+// A Detail is one topic with its past.
 type Detail struct {
 	TopicView
+	Past
+}
+
+// A Past is where a topic came from, and the last messages of its node.
+type Past struct {
 	Aliases []graph.ID      `json:"aliases"` // of the topics merged into it
 	History []history.Entry `json:"history"` // oldest first, across the node's resets
 }
 
 // Detail returns the topic that an id, or an alias, stands for.
 func (m *Model) Detail(key string, id graph.ID) (d Detail, err error) {
-	err = m.viewPartition(key, func(_ *state, p *partition) error {
+	err = m.viewPartition(key, func(s *state, p *partition) error {
 		node, found := p.graph.Find(p.resolve(id))
 		if !found {
 			return fmt.Errorf("topic %v: %w", id, ErrNotFound)
 		}
-		d = Detail{p.topicView(node), []graph.ID{}, p.history.Of(node)}
-		for a := range p.aliases.order.All() {
-			if p.resolve(a.into) == d.ID {
-				d.Aliases = append(d.Aliases, a.from)
-			}
-		}
+		one := []TopicView{p.topicView(s, node)}
+		p.countRoutes(s, one)
+		d = Detail{one[0], p.pasts(one)[one[0].ID]}
 		return nil
 	})
 	return d, err
+}
+
+func (p *partition) pasts(topics []TopicView) map[graph.ID]Past {
+	pasts := make(map[graph.ID]Past, len(topics))
+	for _, t := range topics {
+		pasts[t.ID] = Past{[]graph.ID{}, p.history.Of(t.Node)}
+	}
+	for a := range p.aliases.order.All() {
+		id := p.resolve(a.into)
+		if past, wanted := pasts[id]; wanted {
+			pasts[id] = Past{append(past.Aliases, a.from), past.History}
+		}
+	}
+	return pasts
+}
+
+// A Portrait is all that can be seen of a partition.
+type Portrait struct {
+	GraphView
+	Pasts map[graph.ID]Past `json:"pasts"`
+}
+
+// Portrait returns a partition's graph and the past of each topic, as of one moment.
+func (m *Model) Portrait(key string) (all Portrait, err error) {
+	err = m.viewPartition(key, func(s *state, p *partition) error {
+		all.GraphView = p.graphView(s)
+		all.Pasts = p.pasts(all.Topics)
+		return nil
+	})
+	return all, err
 }
 
 // An Explanation is where a text would go, and the words that decided it.
@@ -173,7 +288,7 @@ func (m *Model) Explain(key, body string) (e Explanation, err error) {
 		tags := w.tagOne(s, journal{}, in)
 		e = Explanation{Status: tags.Status.String(), Similarity: tags.Similarity, Route: tags.Route, RouteConfidence: tags.Confidence}
 		if tags.Label != nil {
-			e.Topic, e.TopicWords = new(p.topicView(int(tags.Node))), p.graph.Explain(in.message, int(tags.Node))
+			e.Topic, e.TopicWords = new(p.topicView(s, int(tags.Node))), p.graph.Explain(in.message, int(tags.Node))
 		}
 		if slices.Contains(s.routing.names, in.route) && tags.Route == in.route {
 			e.RouteWords = s.explainRoute(in)

@@ -26,6 +26,7 @@ const (
 	flagID          = "id"
 	flagRoutes      = "routes"
 	flagState       = "state"
+	flagReport      = "report"
 	flagFormat      = "format"
 	flagInputFormat = "input-format"
 )
@@ -53,6 +54,7 @@ given. A bad record is reported, the rest are tagged, and the exit code is 1.
 			&cli.StringFlag{Name: flagID, Usage: "the `FIELD` that identifies a record, so that a repeat is learned once"},
 			&cli.StringFlag{Name: flagRoutes, Usage: "also pick a queue, from a `FILE` of labelled records or a YAML list of routes", TakesFile: true},
 			&cli.StringFlag{Name: flagState, Usage: "keep the topics in `DIR` and go on from them next time", DefaultText: "keep nothing", TakesFile: true},
+			&cli.StringFlag{Name: flagReport, Usage: "also write the topics' dashboard as one `FILE.html` that can be mailed", TakesFile: true},
 			&cli.StringFlag{Name: flagFormat, Usage: "the output's `FORMAT`: json (an object a line) or csv", Value: "json"},
 			&cli.StringFlag{Name: flagInputFormat, Usage: "the input's `FORMAT`: " + strings.Join(inputFormats, ", "), Value: string(records.Auto)},
 		},

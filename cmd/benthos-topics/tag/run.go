@@ -8,6 +8,9 @@ import (
 	"slices"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
+
+	"github.com/benthos-topics/benthos-topics/internal/store"
+	"github.com/benthos-topics/benthos-topics/plugin"
 )
 
 var errOutput = errors.New("the output is incomplete")
@@ -43,6 +46,9 @@ func run(ctx context.Context, s *settings, paths []string, std streams) error {
 	}
 
 	err = j.tagAll(ctx, plan, &reader{settings: s, stdin: std.in, batches: make(chan *batch)})
+	if s.report != "" { // also after Ctrl-C, which is how an endless input ends
+		err = errors.Join(err, j.writeReport(s))
+	}
 	err = errors.Join(err, j.tagger.close(context.WithoutCancel(ctx)))
 	if !errors.Is(err, errOutput) { // it would count records that nobody received
 		j.console.println(j.summary.String())
@@ -51,6 +57,17 @@ func run(ctx context.Context, s *settings, paths []string, std streams) error {
 		err = errors.Join(err, fmt.Errorf("%s could not be tagged: see above", count(j.bad, "record")))
 	}
 	return err
+}
+
+func (j *job) writeReport(s *settings) error {
+	page, err := plugin.Report(j.tagger.resources, modelName, s.stateDir)
+	if err == nil {
+		err = store.WriteFile(s.report, page)
+	}
+	if err != nil {
+		return fmt.Errorf("writing the report: %w", err)
+	}
+	return nil
 }
 
 // tagAll tags one batch while the next is read.

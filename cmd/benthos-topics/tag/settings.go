@@ -13,11 +13,15 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"gopkg.in/yaml.v3"
 
+	"github.com/benthos-topics/benthos-topics/internal/dashboard"
 	"github.com/benthos-topics/benthos-topics/internal/records"
 )
 
 // tagsField is where a record gets its tags.
 const tagsField = "topic_graph"
+
+// modelName is that of an unlabelled processor, so a pipeline can go on from the same state.
+const modelName = "default"
 
 // settings are the flags, checked.
 type settings struct {
@@ -25,20 +29,26 @@ type settings struct {
 	fields      []string
 	encoding    encoding.Encoding
 	inputFormat string
+	stateDir    string
+	report      string // the path, or ""
 	logs        bool
 	csv         bool
 }
 
 func readSettings(c *cli.Context) (*settings, error) {
 	s := &settings{
-		// The name is that of an unlabelled processor, so a pipeline can go on from the same state.
-		processor:   map[string]any{"name": "default", "state_dir": c.String(flagState), "target": tagsField},
+		processor:   map[string]any{"name": modelName, "state_dir": c.String(flagState), "target": tagsField},
 		inputFormat: c.String(flagInputFormat),
+		stateDir:    c.String(flagState),
+		report:      c.String(flagReport),
 		logs:        c.String(flagPreset) == "logs",
 		csv:         c.String(flagFormat) == "csv",
 	}
 	if format := c.String(flagFormat); format != "json" && !s.csv {
 		return nil, fmt.Errorf("--%s is %q, and must be json or csv", flagFormat, format)
+	}
+	if err := dashboard.CheckReportPath(s.report); err != nil && c.IsSet(flagReport) {
+		return nil, err
 	}
 	if !slices.Contains(inputFormats, s.inputFormat) {
 		return nil, fmt.Errorf("--%s is %q, and must be one of %s", flagInputFormat, s.inputFormat, strings.Join(inputFormats, ", "))

@@ -98,7 +98,13 @@ func reasons(words []graph.Reason) string {
 	return strings.Join(parts, ", ")
 }
 
-func routeOf(t model.TopicView) string { return t.Route }
+// routeOf returns the route that a person chose, or else the commonest with its share.
+func routeOf(t model.TopicView) string {
+	if t.Route != "" || len(t.RecentRoutes) == 0 {
+		return t.Route
+	}
+	return fmt.Sprintf("%s (%.0f%%)", t.RecentRoutes[0].Route, 100*t.RecentRoutes[0].Share)
+}
 
 func count(messages float64) string { return humanize.Comma(int64(math.Round(messages))) }
 

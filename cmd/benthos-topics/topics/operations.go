@@ -9,6 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benthos-topics/benthos-topics/internal/admin"
+	"github.com/benthos-topics/benthos-topics/internal/dashboard"
+	"github.com/benthos-topics/benthos-topics/internal/store"
 )
 
 // An operation is a subcommand.
@@ -30,6 +32,7 @@ func operations() []operation {
 		{name: "export", usage: "Print the topics and the edges between them", run: export, flags: []cli.Flag{
 			&cli.StringFlag{Name: flagFormat, Usage: "the `FORMAT`: json or graphml", Value: "json"},
 		}},
+		{name: "report", args: "FILE.html", usage: "Write the dashboard as one file that can be mailed; - prints it", run: report},
 		{name: "name", args: "ID NAME", usage: `Name a topic, and pin it; "" gives it back its keywords`, edits: true, run: name},
 		{name: "pin", args: "ID", usage: "Keep a topic from being evicted, split or merged away", edits: true, run: pin},
 		{name: "unpin", args: "ID", usage: "Unpin a topic, and drop its name and route", edits: true, run: unpin},
@@ -105,6 +108,22 @@ func export(s *session, _ []string) error {
 		document = escapeControlsAs("&#x%x;", document)
 	}
 	_, err = s.cli.App.Writer.Write(document)
+	return err
+}
+
+func report(s *session, args []string) error {
+	path := args[0]
+	if err := dashboard.CheckReportPath(path); err != nil && path != "-" {
+		return err
+	}
+	page, err := s.call(http.MethodGet, "report", nil)
+	if err != nil {
+		return err
+	}
+	if path != "-" {
+		return store.WriteFile(path, page)
+	}
+	_, err = s.cli.App.Writer.Write(escapeControls(page)) // users' text is all in its JSON
 	return err
 }
 

@@ -64,7 +64,7 @@ func escapeControls(json []byte) []byte { return escapeControlsAs(`\u%04x`, json
 func escapeControlsAs(format string, document []byte) []byte {
 	var escaped bytes.Buffer
 	for _, r := range string(document) {
-		if r != '\n' && steers(r) {
+		if r != '\n' && r != '\t' && steers(r) {
 			fmt.Fprintf(&escaped, format, r)
 		} else {
 			escaped.WriteRune(r)

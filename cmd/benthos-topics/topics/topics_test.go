@@ -153,6 +153,12 @@ func editEverything(u user) func(user) {
 		u.sees(telescope, "show", parcel)
 		u.sees(`"pinned":true`, "show", telescope, "--json")
 		u.isRefused("not found", "show", kettle)
+		report := filepath.Join(u.TempDir(), "report.html")
+		u.sees("", "report", report)
+		if page, err := os.ReadFile(report); err != nil || !strings.Contains(string(page), "Double charges") {
+			u.Errorf("the report lacks the name: %v", err)
+		}
+		u.isRefused("must end in .html", "report", report+".csv")
 		u.sees(`"edges":[`, "export")
 		u.sees(`<node id="`+charged+`">`, "export", "--format=graphml")
 	}
@@ -226,7 +232,7 @@ func TestUsersTextCannotSteerTheTerminal(t *testing.T) {
 	u.flags = nil
 	u.sees("named", "name", "--state", dir, "--", id, "-\u202e")
 	u.flags = []string{"--state", dir}
-	for _, args := range [][]string{{"list"}, {"show", id}, {"show", id, "--json"}, {"partitions"}, {"export"}, {"export", "--format", "graphml"}} {
+	for _, args := range [][]string{{"list"}, {"show", id}, {"show", id, "--json"}, {"partitions"}, {"report", "-"}, {"export"}, {"export", "--format", "graphml"}} {
 		if out := u.sees("kettle", args...); strings.ContainsAny(out, "\x1b\u009b\u202e\x7f") {
 			t.Errorf("%q printed %q", args, out)
 		}
