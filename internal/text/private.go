@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
@@ -66,10 +67,14 @@ func findPrivate(text []byte) (start, end int) {
 		c, size := classAt(text, i)
 		private := false
 		switch {
+		case i > 0 && text[i-1] == '%' && bytes.HasPrefix(text[i:], []byte("40")) && isHost(text[i:spanEnd(text, i, domainMarks)]):
+			start, end, private = address(text, i-1, i+2) // an @ as a URL escapes it
 		case c == digit:
 			start, end, private = number(text, i)
+		case text[i] == '@' && isSpacedAt(text, i):
+			start, end, private = address(text, i-1, i+2)
 		case text[i] == '@':
-			start, end, private = address(text, i)
+			start, end, private = address(text, i, i+1)
 		case size == 1:
 			start, end, private = urlTail(text, i)
 		default:
@@ -88,7 +93,7 @@ func number(text []byte, at int) (start, end int, private bool) {
 	start, end = spanStart(text, at, "", at), at
 	for i, total := at, 0; ; {
 		digits := 0
-		for c, size := classAt(text, i); c == digit || c == letter; c, size = classAt(text, i) {
+		for c, size := classAt(text, i); c.inWord(); c, size = classAt(text, i) {
 			if c == digit {
 				digits++
 			}
@@ -104,11 +109,15 @@ func number(text []byte, at int) (start, end int, private bool) {
 		}
 	}
 	if !private {
+		// A slash between its groups may open a path, as in localhost:8080/v1.
+		if slash := bytes.IndexByte(text[at:end], '/'); slash >= 0 {
+			end = at + slash
+		}
 		return start, end, false
 	}
 	// The number may open an address or be the host of a URL, which must go whole.
 	if i := spanEnd(text, end, localMarks); i < len(text) && text[i] == '@' {
-		if from, to, ok := address(text, i); ok {
+		if from, to, ok := address(text, i, i+1); ok {
 			return min(start, from), to, true
 		}
 	}
@@ -120,14 +129,15 @@ func number(text []byte, at int) (start, end int, private bool) {
 
 // groupGap returns the length of the separator between groups of digits that starts text.
 func groupGap(text []byte) int {
+	const longestGap = 5 // characters
 	i := 0
-	for n := 0; n < 3 && i < len(text); n++ {
+	for n := 0; n < longestGap && i < len(text); n++ {
 		r, size := utf8.DecodeRune(text[i:])
-		// A comma or full stop joins groups only when it stands alone.
-		if r == ',' || r == '.' {
+		// These join groups only when no space follows.
+		if r == ',' || r == '.' || r == '\'' || r == '’' {
 			return i + size
 		}
-		if !strings.ContainsRune(" \t-‐–/()_", r) {
+		if !partsGroups(r) {
 			break
 		}
 		i += size
@@ -135,18 +145,35 @@ func groupGap(text []byte) int {
 	return i
 }
 
+// partsGroups reports whether r can stand between groups of digits. Word processors put in
+// dashes of every kind, and phones invisible marks of direction.
+func partsGroups(r rune) bool {
+	switch r {
+	case ' ', '\t', '-', '/', '(', ')', '_', '−', '·', '•', '・', 'ー':
+		return true
+	}
+	return r >= utf8.RuneSelf && unicode.In(r, unicode.Dash, unicode.Cf)
+}
+
 // The characters, besides letters and digits, of the parts of addresses and URLs.
 const (
-	localMarks = "._%+-'=!$&*~"
-	hostMarks  = ".-:_"
-	maxPart    = 256 // above the standards' limits; keeps looking around linear
+	localMarks  = "._%+-'=!$&*~#"
+	domainMarks = ".-_"
+	hostMarks   = domainMarks + ":[]"
+	maxPart     = 256 // above the standards' limits; keeps looking around linear
 )
 
-// address reads the mail address whose @ is text[at].
-func address(text []byte, at int) (start, end int, private bool) {
-	start, end = spanStart(text, at, localMarks, maxPart), spanEnd(text, at+1, ".-_")
-	if start == at || end == at+1 {
-		return at, at + 1, false
+// isSpacedAt reports whether the @ at text[at] stands as in "ann @ example.com".
+func isSpacedAt(text []byte, at int) bool {
+	return at > 0 && text[at-1] == ' ' && bytes.HasPrefix(text[at:], []byte("@ ")) &&
+		isHost(bytes.TrimRight(text[at+2:spanEnd(text, at+2, domainMarks)], "."))
+}
+
+// address reads the mail address whose @ is written as text[at:domain].
+func address(text []byte, at, domain int) (start, end int, private bool) {
+	start, end = spanStart(text, at, localMarks, maxPart), spanEnd(text, domain, domainMarks)
+	if start == at || end == domain {
+		return at, domain, false
 	}
 	for text[end-1] == '.' {
 		end--
@@ -162,7 +189,7 @@ func urlTail(text []byte, at int) (start, end int, private bool) {
 	}
 	if text[at] == '/' && rest[0] == '/' && at > 0 && text[at-1] == ':' {
 		host := at + 2
-		hostEnd := spanEnd(text, host, hostMarks+localMarks+"[]")
+		hostEnd := spanEnd(text, host, hostMarks+localMarks)
 		if hostEnd < len(text) && text[hostEnd] == '@' { // a user name, perhaps a password
 			return host, urlEnd(text, host), true
 		}
@@ -172,7 +199,7 @@ func urlTail(text []byte, at int) (start, end int, private bool) {
 	switch {
 	case bytes.HasSuffix(text[:before], []byte("//")), isHost(text[before:at]):
 	case text[at] == '?' && bytes.HasPrefix(text[spanEnd(text, at+1, "_-.[]"):], []byte("=")):
-	case text[at] == '/' && (at == 0 || strings.IndexByte(" \t\n\"'(=[]", text[at-1]) >= 0): // a path alone
+	case text[at] == '/' && (at == 0 || strings.IndexByte(" \t\n\"'`(=[]:\\", text[at-1]) >= 0): // a path alone
 	default:
 		return at, at + 1, false
 	}
@@ -196,18 +223,30 @@ func asciiDigits(text []byte) bool {
 }
 
 func urlEnd(text []byte, i int) int {
-	if n := bytes.IndexAny(text[i:], " \t\r\n\"<>。，、"); n >= 0 {
-		return i + n
+	for i < len(text) {
+		r, size := utf8.DecodeRune(text[i:])
+		switch r {
+		case ' ', '\t', '\r', '\n', '"', '<', '>', '。', '、':
+			return i
+		case ',': // as NFKC writes the comma of Chinese, which no space follows
+			if c, _ := classAt(text, i+1); c == unspaced {
+				return i
+			}
+		}
+		i += size
 	}
 	return len(text)
 }
 
+// inWord must hold for the same characters when looking back as when looking ahead, or a long
+// word is read again for each of its digits.
+func (c class) inWord() bool { return c >= digit && c != unspaced }
+
 func inSpan(r rune, marks string) bool {
 	if r < utf8.RuneSelf {
-		return asciiClass[r] >= digit || strings.IndexByte(marks, byte(r)) >= 0
+		return asciiClass[r].inWord() || strings.IndexByte(marks, byte(r)) >= 0
 	}
-	c := classOf(r)
-	return c >= digit && c != unspaced
+	return classOf(r).inWord()
 }
 
 // spanStart moves back from i, by at most limit bytes, over letters, digits and marks.

@@ -1,39 +1,65 @@
 package text
 
-import (
-	"bytes"
-	"slices"
+import "bytes"
+
+// A Mark is what a program puts before a subject.
+type Mark uint8
+
+// The marks.
+const (
+	NoMark      Mark = iota // nothing, or only a tag such as "[list]" or "EXTERNAL:"
+	ReplyMark               // "Re:"
+	ForwardMark             // "Fwd:"
 )
 
-// replyMarks are what mail programs put before a subject, in their languages.
-var replyMarks = []string{
-	"re", "fw", "fwd", "aw", "wg", "sv", "vs", "vb", "tr", "rv", "res", "enc", "r", "i", "rif",
-	"antw", "doorst", "odp", "ynt", "отв", "回复", "答复", "转发", "回覆", "轉寄", "返信", "転送",
+// markWords are the words that stand before a colon, in the languages of mail programs.
+var markWords = [...][]string{
+	NoMark: {"external", "extern", "externe", "ext"},
+	ReplyMark: {
+		"re", "aw", "antw", "antwort", "sv", "r", "rif", "res", "odp", "vá", "ynt", "отв", "ответ",
+		"回复", "回覆", "答复", "返信", "회신",
+	},
+	ForwardMark: {
+		"fw", "fwd", "wg", "tr", "rv", "i", "enc", "doorst", "vb", "vs", "vl", "pd", "továbbítás", "пересл",
+		"转发", "轉寄", "転送", "전달",
+	},
 }
 
 // TrimSubject drops the "Re:", "AW[2]:" and "[list]" marks that lead a subject.
 // A subject that is only a bracketed phrase is kept.
 func TrimSubject(subject []byte) []byte {
-	const longestTag = 64
-	for {
-		subject = bytes.TrimSpace(subject)
-		end := replyMarkEnd(subject)
-		if tag, ok := bytes.CutPrefix(subject, []byte("[")); ok {
-			if replyMarkEnd(tag) > 0 { // "[Fwd: the subject]"
-				end = 1
-			} else {
-				end = bytes.IndexByte(subject[:min(len(tag), longestTag)], ']') + 1
-			}
-		}
-		if end == 0 {
-			return subject
-		}
-		subject = subject[end:]
+	for found := true; found; {
+		_, subject, found = cutMark(subject)
 	}
+	return subject
 }
 
-// replyMarkEnd returns the end of the reply mark that starts subject, or 0.
-func replyMarkEnd(subject []byte) int {
+// FirstMark returns the mark that the last sender's program gave a subject, looking past the
+// tags that lists and gateways put before it.
+func FirstMark(subject []byte) Mark {
+	mark := NoMark
+	for found := true; found && mark == NoMark; {
+		mark, subject, found = cutMark(subject)
+	}
+	return mark
+}
+
+// cutMark takes one mark or tag off the start of subject.
+func cutMark(subject []byte) (mark Mark, rest []byte, found bool) {
+	const longestTag = 64
+	subject = bytes.TrimSpace(subject)
+	if mark, rest, found = cutMarkWord(bytes.TrimPrefix(subject, []byte("["))); found { // also "[Fwd: the subject]"
+		return mark, rest, true
+	}
+	if bytes.HasPrefix(subject, []byte("[")) {
+		end := bytes.IndexByte(subject[:min(len(subject)-1, longestTag)], ']') + 1
+		return NoMark, subject[end:], end > 0
+	}
+	rest, found = bytes.CutPrefix(subject, []byte("***SPAM***"))
+	return NoMark, rest, found
+}
+
+func cutMarkWord(subject []byte) (mark Mark, rest []byte, found bool) {
 	const longestMark = 16
 	head := subject[:min(len(subject), longestMark)]
 	for _, colon := range [...]string{":", "："} {
@@ -42,9 +68,13 @@ func replyMarkEnd(subject []byte) int {
 			continue
 		}
 		word := bytes.TrimRight(before, " 0123456789[]()^")
-		if slices.ContainsFunc(replyMarks, func(mark string) bool { return bytes.EqualFold(word, []byte(mark)) }) {
-			return len(before) + len(colon)
+		for mark, words := range markWords {
+			for _, known := range words {
+				if len(word) == len(known) && bytes.EqualFold(word, []byte(known)) {
+					return Mark(mark), subject[len(before)+len(colon):], true
+				}
+			}
 		}
 	}
-	return 0
+	return NoMark, subject, false
 }
