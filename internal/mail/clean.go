@@ -61,12 +61,20 @@ func (c *cleaner) keep(passage []string) {
 			gap = "\n\n"
 			continue
 		}
+		if isPicture(line) {
+			continue
+		}
 		if c.out.Len() > 0 {
 			c.out.WriteString(gap)
 		}
 		c.out.WriteString(line)
 		gap = "\n"
 	}
+}
+
+// isPicture recognises what Outlook and Gmail write in place of a picture.
+func isPicture(line string) bool {
+	return hasAnyPrefix(line, "[cid:", "[image: ") && strings.IndexByte(line, ']') == len(line)-1
 }
 
 // boundary is a run of lines that ends a passage and is itself dropped.
@@ -85,6 +93,10 @@ func (c *cleaner) boundaryAt(lines []string) (boundary, int) {
 	line := strings.TrimSpace(lines[0])
 	if line == "" {
 		return noBoundary, 0
+	}
+	// GroupWise opens an unmarked history with ">>> Ann <ann@example.com> 3/10/2025 >>>".
+	if strings.HasPrefix(line, ">>> ") && strings.HasSuffix(line, " >>>") && strings.Contains(line, "@") {
+		return mailOpening, 1
 	}
 	// Outside a reply, ">" is more often a prompt in pasted output.
 	if c.why == reply && isQuoted(line) {
@@ -131,7 +143,7 @@ var (
 
 // markerKind recognises a line such as "----- Original Message -----".
 func markerKind(line string) boundary {
-	const maxMarker = 120
+	const maxMarker = 160
 	ruled := hasAnyPrefix(line, "--", "__", "==", "##", "**", "—")
 	if len(line) > maxMarker || !ruled && (!strings.HasSuffix(line, ":") || !hasAnyPrefix(line, forwardLeads...)) {
 		return noBoundary
@@ -141,17 +153,23 @@ func markerKind(line string) boundary {
 		return forwardOpening
 	case ruled && containsAny(line, historyMarkers...):
 		return historyOpening
+	case ruled && strings.Contains(line, " wrote --") && timeOrYear.MatchString(line): // Zoho
+		return mailOpening
 	}
 	return noBoundary
 }
 
 var (
-	senderLabels = setOf("from", "von", "de", "da", "van", "från", "fra", "feladó", "от", "от кого", "发件人", "寄件者", "差出人", "보낸 사람")
-	otherLabels  = setOf(
+	senderLabels = setOf(
+		"from", "von", "de", "da", "van", "från", "fra", "feladó", "od", "lähettäjä", "kimden",
+		"от", "от кого", "发件人", "寄件者", "差出人", "보낸 사람",
+	)
+	otherLabels = setOf(
 		"sent", "date", "to", "cc", "bcc", "subject", "reply-to", "importance", "attachments", "organization",
 		"gesendet", "datum", "an", "betreff", "kopie", "antwort an", "envoyé", "à", "pour", "objet", "sujet",
 		"enviado", "enviado el", "enviada", "enviada em", "fecha", "para", "asunto", "assunto", "data",
 		"inviato", "a", "oggetto", "verzonden", "aan", "onderwerp", "skickat", "till", "ämne", "sendt", "til", "emne",
+		"wysłano", "do", "dw", "temat", "odesláno", "komu", "předmět", "lähetetty", "vastaanottaja", "aihe", "gönderildi", "kime", "konu",
 		"elküldve", "címzett", "tárgy", "отправлено", "дата", "кому", "копия", "тема",
 		"发送时间", "日期", "收件人", "抄送", "主题", "主旨", "送信日時", "宛先", "件名", "보낸 날짜", "받는 사람", "제목",
 	)
@@ -239,8 +257,13 @@ func withoutAttribution(passage []string) []string {
 	last := strings.TrimSpace(passage[len(passage)-1])
 	introduces := endsWithColon(last) && (containsAny(last, attributionVerbs...) || strings.Contains(last, "@")) ||
 		strings.HasSuffix(strings.TrimRight(last, ".,"), " wrote")
-	if introduces && len(last) <= maxLength {
-		return passage[:len(passage)-1]
+	if !introduces || len(last) > maxLength {
+		return passage
+	}
+	passage = passage[:len(passage)-1]
+	// Gmail wraps a long one at the opening of the address.
+	if n := len(passage) - 1; n >= 0 && strings.HasSuffix(passage[n], " <") && timeOrYear.MatchString(passage[n]) {
+		return passage[:n]
 	}
 	return passage
 }

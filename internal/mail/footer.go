@@ -21,8 +21,17 @@ var (
 		"confidentiel", "destinat", "par erreur", "interdit", "confidencial", "por error", "prohibid", "proibid", "por engano",
 		"riservat", "per errore", "vietat", "vertrouwelijk", "geadresseerde", "保密", "收件人",
 	}
+	// It also names its parties. "This email address was charged in error" names none.
+	legalParties = []string{
+		"recipient", "addressee", "sender", "intended", "if you", "privileged", "liability", "disclaimer",
+		"adressat", "empfänger", "absender", "wenn sie", "destinat", "expéditeur", "si vous", "remitente", "mittente", "remetente",
+		"geadresseerde", "afzender", "bestemd", "收件人",
+	}
 	// A company's notice never says "I"; a customer who writes about one does.
-	firstPerson = []string{" i ", " i'", " i’", " my ", " ich ", " mein", " je ", " j'", " j’", " ik "}
+	firstPerson = []string{
+		" i ", " i'", " i’", " my ", " ich ", " mein", " je ", " j'", " j’", " ik ",
+		" we received ", " we got ", " remove me ", " remove us ",
+	}
 
 	deviceLines = []string{
 		"sent from my i", "sent from my samsung", "sent from my android", "sent from my blackberry", "sent from my galaxy",
@@ -130,7 +139,8 @@ func footerStart(lines []string) int {
 
 func isLegalNotice(paragraph string) bool {
 	const minLength, minTerms = 80, 2
-	if len(paragraph) < minLength || strings.Contains(paragraph, "? ") || !containsAny(paragraph, selfReferences...) {
+	if len(paragraph) < minLength || strings.Contains(paragraph, "? ") ||
+		!containsAny(paragraph, selfReferences...) || !containsAny(paragraph, legalParties...) {
 		return false
 	}
 	terms := 0
@@ -195,7 +205,7 @@ func withoutSignature(lines []string) []string {
 			cut = i
 		case cut == len(lines) && hasAnyPrefix(line, "PS:", "PS ", "P.S", "Ps:", "ps:", "p.s"):
 			end, prose = i, 0
-		case prose <= 1 && isProse(line):
+		case prose <= 1 && (isProse(line) || isPastedError(line)):
 			prose++
 		}
 		seen++
@@ -228,6 +238,10 @@ func isProse(line string) bool {
 	_, lower := countWords(line)
 	ends := strings.IndexByte(".?!", line[len(line)-1]) >= 0
 	return lower >= 4 || lower >= 2 && ends || strings.HasSuffix(line, "。") || strings.HasSuffix(line, "？")
+}
+
+func isPastedError(line string) bool {
+	return containsAny(line, "Error", "ERROR", "error:", "Exception", "Traceback")
 }
 
 // countWords counts the words of a line, and those made of lower-case letters.

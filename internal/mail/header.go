@@ -18,9 +18,7 @@ var encodedWord = regexp.MustCompile(`=\?([\w.:-]+)(?:\*[\w-]+)?\?([bBqQ])\?([^?
 // it joins neighbouring words before it applies their character set, because
 // senders split a word in the middle of a character.
 func decodeHeader(value string) string {
-	if !utf8.ValidString(value) {
-		value = decodeText([]byte(value), "")
-	}
+	value = decodeRaw(value, "")
 	if !strings.Contains(value, "=?") {
 		return value
 	}
@@ -55,6 +53,15 @@ func decodeHeader(value string) string {
 	out.WriteString(value[end:])
 	// An encoded line break must not become a real one in a header written later.
 	return strings.Join(strings.Fields(out.String()), " ")
+}
+
+// decodeRaw reads a header that was sent as bare bytes, which are in the
+// character set of the text unless they are UTF-8.
+func decodeRaw(value, label string) string {
+	if utf8.ValidString(value) {
+		return value
+	}
+	return decodeText([]byte(value), label)
 }
 
 func decodeWord(encoding byte, text string) ([]byte, error) {
@@ -97,13 +104,11 @@ var (
 
 // addresses parses an address list. From a malformed one it takes whatever
 // looks like an address, and failing that the text itself.
-func addresses(value string) []*netmail.Address {
+func addresses(value, label string) []*netmail.Address {
 	if value == "" {
 		return nil
 	}
-	if !utf8.ValidString(value) {
-		value = decodeText([]byte(value), "")
-	}
+	value = decodeRaw(value, label)
 	list, err := netmail.ParseAddressList(hideEncodedWords.Replace(value))
 	if err != nil {
 		for _, address := range looseAddress.FindAllString(value, -1) {

@@ -83,16 +83,16 @@ func Parse(raw []byte) (*Message, error) {
 	}
 
 	m := &Message{
-		Subject:     decodeHeader(header.Get("Subject")),
+		Subject:     decodeHeader(decodeRaw(header.Get("Subject"), w.charset)),
 		Date:        parseDate(header.Get("Date")),
 		MessageID:   firstID(header.Get("Message-Id")),
 		InReplyTo:   firstID(header.Get("In-Reply-To")),
 		Attachments: w.attachments,
 	}
-	if from := addresses(header.Get("From")); len(from) > 0 {
+	if from := addresses(header.Get("From"), w.charset); len(from) > 0 {
 		m.From, m.FromName = from[0].Address, from[0].Name
 	}
-	for _, to := range addresses(strings.Join(header.Values("To"), ", ")) {
+	for _, to := range addresses(strings.Join(header.Values("To"), ", "), w.charset) {
 		m.To = append(m.To, to.Address)
 	}
 	m.Automatic = isAutomatic(header, m)

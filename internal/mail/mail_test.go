@@ -50,6 +50,16 @@ func TestHeaders(t *testing.T) {
 	assert.Equal(t, &Message{From: "ann@example.com", To: []string{"a@example.com", "b@example.com"}}, m)
 }
 
+func TestBareHeadersAreInTheCharsetOfTheText(t *testing.T) {
+	m := parse(t, "From: \xe1\xce\xce\xc1 <ann@example.com>\nSubject: \xde\xc5\xcb\nContent-Type: text/plain; charset=koi8-r\n\nText")
+	assert.Equal(t, "Анна: чек", m.FromName+": "+m.Subject)
+}
+
+func TestForwardBehindAGatewayTagKeepsItsText(t *testing.T) {
+	m := parse(t, "Subject: EXTERNAL: FW: Lid\nIn-Reply-To: <1@example.com>\n\nSee below.\n\n"+outlookBlock+"It is cracked.")
+	assert.Equal(t, "See below.\n\nIt is cracked.", m.Body)
+}
+
 func TestDecodeHeader(t *testing.T) {
 	for value, want := range map[string]string{
 		"=?gb2312?B?tqm1?= =?GB2312?B?pQ==?=":                             "订单",

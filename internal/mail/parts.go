@@ -2,6 +2,7 @@ package mail
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -20,6 +21,7 @@ type content struct {
 // walker goes once through the MIME tree of a message and enforces the limits.
 type walker struct {
 	attachments  []string
+	charset      string // the first that a text part names
 	parts        int
 	textSize     int
 	headerBudget int64
@@ -128,7 +130,7 @@ func endsEarly(err error) bool {
 func isPlaceholder(texts []string) bool {
 	const maxPlaceholder = 200
 	return len(texts) == 0 ||
-		len(texts[0]) < maxPlaceholder && strings.Contains(strings.ToLower(texts[0]), "html")
+		len(texts[0]) < maxPlaceholder && containsAny(strings.ToLower(texts[0]), "html", "in your browser")
 }
 
 func (w *walker) walkAttached(r io.Reader, out *content, depth int) error {
@@ -177,6 +179,7 @@ func (w *walker) withinHeaderBudget(source *io.LimitedReader, read func() error)
 }
 
 func (w *walker) readText(header textproto.Header, body io.Reader, mediaType string, params map[string]string, out *content) error {
+	w.charset = cmp.Or(w.charset, params["charset"])
 	text, err := readDecoded(header, body, params["charset"])
 	if err != nil {
 		return err

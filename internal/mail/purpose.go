@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message/textproto"
+
+	"github.com/benthos-topics/benthos-topics/internal/text"
 )
 
 // purpose is why a message was sent. It decides what the earlier mail inside
@@ -16,28 +18,23 @@ const (
 	forward
 )
 
-var (
-	replyPrefixes   = setOf("re", "aw", "antw", "antwort", "sv", "r", "rif", "res", "odp", "vá", "ynt", "отв", "ответ", "回复", "回覆", "答复", "返信", "회신")
-	forwardPrefixes = setOf("fw", "fwd", "wg", "tr", "rv", "i", "enc", "doorst", "vb", "vs", "vl", "pd", "továbbítás", "пересл", "转发", "轉寄", "転送", "전달")
-
-	// Exchange and others mark some automatic mail only in the subject.
-	automaticPrefixes = setOf(
-		"autoreply", "auto reply", "auto-reply", "auto response", "auto-response", "automatic reply",
-		"out of office", "out of office autoreply", "out of office reply", "out of the office",
-		"automatische antwort", "abwesenheitsnotiz", "réponse automatique", "respuesta automática",
-		"risposta automatica", "resposta automática", "automatisch antwoord", "autosvar", "automatiskt svar",
-		"automatisk svar", "automatikus válasz", "автоматический ответ", "自动回复", "自动答复", "自動応答",
-		"undeliverable", "unzustellbar", "non remis", "returned mail", "mail delivery failed",
-	)
+// Exchange and others mark some automatic mail only in the subject.
+var automaticPrefixes = setOf(
+	"autoreply", "auto reply", "auto-reply", "auto response", "auto-response", "automatic reply",
+	"out of office", "out of office autoreply", "out of office reply", "out of the office",
+	"automatische antwort", "abwesenheitsnotiz", "réponse automatique", "respuesta automática",
+	"risposta automatica", "resposta automática", "automatisch antwoord", "autosvar", "automatiskt svar",
+	"automatisk svar", "automatikus válasz", "автоматический ответ", "自动回复", "自动答复", "自動応答",
+	"undeliverable", "unzustellbar", "non remis", "returned mail", "mail delivery failed",
 )
 
 func purposeOf(header textproto.Header, m *Message) purpose {
-	switch prefix := subjectPrefix(m.Subject); {
+	switch mark := text.FirstMark([]byte(m.Subject)); {
 	case m.Automatic:
 		return reply
-	case forwardPrefixes[prefix]:
+	case mark == text.ForwardMark:
 		return forward
-	case replyPrefixes[prefix] || m.InReplyTo != "" || header.Has("References"):
+	case mark == text.ReplyMark || m.InReplyTo != "" || header.Has("References"):
 		return reply
 	}
 	return fresh
@@ -66,8 +63,7 @@ func subjectPrefix(subject string) string {
 	if end < 0 {
 		return ""
 	}
-	prefix := strings.TrimRight(subject[:end], " []0123456789") // "Re[2]:"
-	prefix = prefix[strings.LastIndexAny(prefix, "[]")+1:]
+	prefix := subject[strings.LastIndexAny(subject[:end], "[]")+1 : end]
 	return strings.ToLower(strings.TrimSpace(prefix))
 }
 
