@@ -10,6 +10,7 @@ import (
 
 	"github.com/benthos-topics/benthos-topics/internal/mail"
 	"github.com/benthos-topics/benthos-topics/internal/mbox"
+	"github.com/benthos-topics/benthos-topics/internal/records"
 )
 
 // metaMboxLine is the metadata key for the line at which a message starts.
@@ -18,7 +19,7 @@ const metaMboxLine = "mbox_line"
 func mboxSpec() *service.ConfigSpec {
 	return service.NewConfigSpec().
 		Summary("Splits an mbox file into raw mail messages, for `parse_mail`.").
-		Description(fmt.Sprintf(`The file is streamed, so its size does not matter. A message starts at a "From " line that a header follows; a sentence that opens with "From" does not split one, and ">From " is unescaped.
+		Description(fmt.Sprintf(`The file is streamed, so its size does not matter, and gzip is unpacked. A message starts at a "From " line that a header follows; a sentence that opens with "From" does not split one, and ">From " is unescaped.
 
 A message over %d MiB, or a read error, becomes an errored message that names the file and the line. After an oversized message reading goes on.
 
@@ -47,7 +48,7 @@ func init() {
 type mboxCreator struct{}
 
 func (mboxCreator) Create(source io.ReadCloser, ack service.AckFunc, details *service.ScannerSourceDetails) (service.BatchScanner, error) {
-	scanner := &mboxScanner{source: source, name: "mbox", reader: mbox.NewReader(source, mail.MaxSize), ids: newDeliveryIDs()}
+	scanner := &mboxScanner{source: source, name: "mbox", reader: mbox.NewReader(records.Decompress(source), mail.MaxSize), ids: newDeliveryIDs()}
 	if details != nil && details.Name() != "" {
 		scanner.name = details.Name()
 	}
@@ -61,7 +62,7 @@ type mboxScanner struct {
 	name   string
 	reader *mbox.Reader
 	ids    *deliveryIDs
-	ended  bool
+	end    error // why reading stopped
 }
 
 // NextBatch returns the messages that have arrived, which the reader's buffer
@@ -69,9 +70,9 @@ type mboxScanner struct {
 func (s *mboxScanner) NextBatch(context.Context) (service.MessageBatch, error) {
 	const maxBatch = 64
 	var batch service.MessageBatch
-	for !s.ended && (len(batch) == 0 || len(batch) < maxBatch && s.reader.Ready()) {
+	for s.end == nil && (len(batch) == 0 || len(batch) < maxBatch && s.reader.Ready()) {
 		next, err := s.reader.Next()
-		s.ended = err != nil
+		s.end = err
 		if errors.Is(err, io.EOF) {
 			break
 		}
@@ -82,13 +83,17 @@ func (s *mboxScanner) NextBatch(context.Context) (service.MessageBatch, error) {
 		message.MetaSetMut(metaMboxLine, int64(next.Line))
 		message.MetaSetMut(metaDeliveryID, s.ids.next())
 		if err != nil {
-			// Returned, the error would only be logged, and the run would succeed.
+			// An error that is only returned is only logged.
 			message.SetError(fmt.Errorf("%s:%d: %w", s.name, next.Line, err))
 		}
 		batch = append(batch, message)
 	}
 	if len(batch) == 0 {
-		return nil, io.EOF
+		// A read error is returned once, so that the input does not acknowledge,
+		// and perhaps delete, a source that was not read to its end.
+		err := s.end
+		s.end = io.EOF
+		return nil, err
 	}
 	return batch, nil
 }

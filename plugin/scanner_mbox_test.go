@@ -1,6 +1,8 @@
 package plugin
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"io"
 	"strings"
@@ -28,11 +30,13 @@ func TestMboxScannerReportsACutFile(t *testing.T) {
 	for {
 		batch, _, err := scanner.NextBatch(t.Context())
 		if err != nil {
-			require.ErrorIs(t, err, io.EOF)
+			require.ErrorIs(t, err, io.ErrUnexpectedEOF, "or the input would acknowledge the file")
 			break
 		}
 		messages = append(messages, batch...)
 	}
+	_, _, err := scanner.NextBatch(t.Context())
+	require.ErrorIs(t, err, io.EOF)
 	require.Len(t, messages, 101)
 	ids := map[string]bool{}
 	for i, message := range messages[:100] {
@@ -44,6 +48,17 @@ func TestMboxScannerReportsACutFile(t *testing.T) {
 	}
 	assert.Len(t, ids, 100)
 	assert.EqualError(t, messages[100].GetError(), "in.mbox:501: unexpected EOF")
+}
+
+func TestMboxScannerUnpacksGzip(t *testing.T) {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = io.WriteString(w, mboxEntry)
+	require.NoError(t, w.Close())
+	batch, _, err := openMbox(t, &packed).NextBatch(t.Context())
+	require.NoError(t, err)
+	raw, _ := batch[0].AsBytes()
+	assert.Equal(t, "Subject: s\n\ntext\n", string(raw))
 }
 
 func TestMboxScannerDoesNotWaitToFillABatch(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -44,17 +45,27 @@ func ParseEncoding(label string) (encoding.Encoding, error) {
 	return enc, nil
 }
 
-// Decompress returns the content of r, unpacked if it is gzip.
-func Decompress(r io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReaderSize(r, chunkBytes)
-	magic, err := buffered.Peek(2)
-	if err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	if string(magic) == "\x1f\x8b" {
-		return gzip.NewReader(buffered)
-	}
-	return buffered, nil
+// Decompress returns the content of r, unpacked if it is gzip. It reads
+// nothing until it is read itself.
+func Decompress(r io.Reader) io.Reader {
+	open := sync.OnceValues(func() (io.Reader, error) {
+		buffered := bufio.NewReaderSize(r, chunkBytes)
+		magic, err := buffered.Peek(2)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return nil, err
+		}
+		if string(magic) == "\x1f\x8b" {
+			return gzip.NewReader(buffered)
+		}
+		return buffered, nil
+	})
+	return readerFunc(func(p []byte) (int, error) {
+		content, err := open()
+		if err != nil {
+			return 0, err
+		}
+		return content.Read(p)
+	})
 }
 
 // decode returns r as UTF-8. A byte-order mark overrides enc.

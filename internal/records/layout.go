@@ -15,6 +15,8 @@ const layoutRows = 30
 var usualColumns = []string{
 	"subject", "title", "summary", "text", "body", "description", "message", "content",
 	"id", "ticket_id", "ticket id", "issue key",
+	"betreff", "beschreibung", "objet", "sujet", "asunto", "descripción", "oggetto", "descrizione", "assunto", "descrição",
+	"onderwerp", "omschrijving",
 }
 
 // separatorLine is how a file tells Excel its separator.
@@ -71,11 +73,15 @@ func layoutWith(separator byte, head []byte, columns []string) layout {
 	}
 	at, fullest := 0, rows[0].filled
 	for i, r := range rows {
+		above := rows[at]
+		// Export details can be as wide as the table, but a blank row ends them.
+		if r.afterBlank && r.known && r.filled == fullest && r.usualNames > above.usualNames {
+			at = i
+		}
 		if r.filled <= fullest {
 			continue
 		}
 		fullest = r.filled
-		above := rows[at]
 		startsTable := i+1 < len(rows) && rows[i+1].width == r.width && widths[r.width] >= widths[above.width]
 		switch {
 		case r.known && (!above.known || startsTable):
@@ -106,6 +112,8 @@ func layoutWith(separator byte, head []byte, columns []string) layout {
 // shape is what a row shows about being the header.
 type shape struct {
 	line, width, filled int
+	usualNames          int
+	afterBlank          bool
 	named               bool // every cell is empty or could be a column name
 	known               bool // named, and one name is a usual one
 	spaced              bool // a space follows a separator, as in a sentence
@@ -116,13 +124,15 @@ type shape struct {
 func shapes(separator byte, head []byte, columns []string) []shape {
 	rows := rowReader{source: &source{window: head, line: 1, err: io.EOF}, separator: separator}
 	var found []shape
-	for len(found) < layoutRows {
+	for afterBlank := false; len(found) < layoutRows; afterBlank = rows.row.filled() == 0 {
 		// An open quote is most likely a long cell that goes on past the head.
 		if rows.next() != nil {
 			break
 		}
 		if r := &rows.row; r.filled() > 0 && !isFence(r.text) {
-			found = append(found, shapeOf(r, columns))
+			s := shapeOf(r, columns)
+			s.afterBlank = afterBlank
+			found = append(found, s)
 		}
 	}
 	return found
@@ -132,11 +142,13 @@ func shapeOf(r *row, columns []string) shape {
 	s := shape{line: r.line, width: len(r.cells), filled: r.filled(), named: true}
 	for i, name := range r.values() {
 		isName := func(column string) bool { return strings.EqualFold(column, name) }
-		s.known = s.known || slices.ContainsFunc(usualColumns, isName) || slices.ContainsFunc(columns, isName)
+		if slices.ContainsFunc(usualColumns, isName) || slices.ContainsFunc(columns, isName) {
+			s.usualNames++
+		}
 		s.named = s.named && (name == "" || name == "#" || strings.ContainsFunc(name, unicode.IsLetter))
 		s.prose = s.prose || i == 0 && (strings.Count(name, " ") > 2 || strings.ContainsAny(name, ":=["))
 	}
-	s.known = s.known && s.named
+	s.known = s.usualNames > 0 && s.named
 	s.spaced = s.width > 1 && r.text[r.cells[1].start-1] == ' '
 	return s
 }

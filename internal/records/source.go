@@ -23,8 +23,7 @@ type source struct {
 }
 
 func newSource(r io.Reader, enc encoding.Encoding) *source {
-	r, err := Decompress(r)
-	return &source{r: decode(r, enc), line: 1, err: err}
+	return &source{r: decode(Decompress(r), enc), line: 1}
 }
 
 // fill waits for more text and reports whether any came.

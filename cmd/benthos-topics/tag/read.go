@@ -91,11 +91,7 @@ func (r *reader) read(ctx context.Context, s source, name string) error {
 		defer f.Close()
 		raw = f
 	}
-	unpacked, err := records.Decompress(countingReader{raw, &r.bytesRead})
-	if err != nil {
-		return err
-	}
-	content := bufio.NewReaderSize(unpacked, 64<<10)
+	content := bufio.NewReaderSize(records.Decompress(countingReader{raw, &r.bytesRead}), 64<<10)
 	switch format := r.formatOf(s, content); format {
 	case formatEML:
 		return r.readMail(ctx, name, content)
