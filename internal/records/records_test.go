@@ -115,6 +115,8 @@ var examples = []struct {
 	{"export details as wide as the table", "a.csv", "Report,Open\nDate,today\n\nid,subject\n1,lid\n", []string{`{"id":"1","subject":"lid"}`}},
 	{"title above one column", "a.csv", "Open tickets\n\nsubject\nlid\n", []string{`{"subject":"lid"}`}},
 	{"German header", "a.txt", "Nr\tBetreff\n1\tDeckel\n", []string{`{"Nr":"1","Betreff":"Deckel"}`}},
+	{"separator after one row", "a.csv", "id,body,note\n1,a, b,\n2,b,\n", []string{"!a.csv:2: the row has 4", `{"id":"2","body":"b","note":""}`}},
+	{"separator after the header", "a.csv", "id,body,\n1,a\n2\n", []string{`{"id":"1","body":"a"}`, "!a.csv:3: the row has 1 cell"}},
 	{"unnamed columns", "a.csv", ",a,b,\n0,x,y,\n1,x,y,\n", []string{`{"column_1":"0","a":"x","b":"y"}`, `{"column_1":"1","a":"x","b":"y"}`}},
 	{"wide row is no header", "a.csv", "a,b\nx,y\nx,y,z\nx,y\n", []string{`{"a":"x","b":"y"}`, "!a.csv:3: the row has 3 cells, but the header on line 1 has 2", `{"a":"x","b":"y"}`}},
 	{"one column", "a.csv", "text\nslow, very\n\"a, b\"\n", []string{`{"text":"slow, very"}`, `{"text":"a, b"}`}},

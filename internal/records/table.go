@@ -59,6 +59,10 @@ func (p *parser) emitRow(t *table, r *row) {
 	if err == nil {
 		err = p.checkEncoding(r.text)
 	}
+	// A separator that ends the header need not end each row.
+	if len(r.cells) == t.width-1 && t.endsUnnamed {
+		r.cells = append(r.cells, cell{})
+	}
 	if err == nil && len(r.cells) != t.width {
 		err = fmt.Errorf("the row has %s, but the header on line %d has %d", countCells(len(r.cells)), t.line, t.width)
 	}
@@ -80,6 +84,7 @@ func countCells(n int) string {
 type table struct {
 	header      []byte
 	line, width int
+	endsUnnamed bool
 	err         error // the header is unreadable, and so is every row
 	columns     []column
 	keyBytes    int
@@ -97,6 +102,7 @@ func newTable(header *row, err error) *table {
 	byName := map[string]int{}
 	for i, name := range header.values() {
 		unnamed := name == ""
+		t.endsUnnamed = unnamed
 		if unnamed {
 			name = "column_" + strconv.Itoa(i+1)
 		}

@@ -66,6 +66,9 @@ func readSettings(c *cli.Context) (*settings, error) {
 		for field := range strings.SplitSeq(c.String(flagFields), ",") {
 			s.fields = append(s.fields, strings.TrimSpace(field))
 		}
+		if slices.Contains(s.fields, "") {
+			return nil, fmt.Errorf("--%s is %q, and must be names separated by commas", flagFields, c.String(flagFields))
+		}
 		s.processor["fields"] = s.fields
 	}
 	if c.IsSet(flagRoutes) {

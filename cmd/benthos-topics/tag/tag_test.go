@@ -239,6 +239,7 @@ func TestMistakesStopTheRunBeforeAnyOutput(t *testing.T) {
 		"must be one of auto":      {"--input-format", "xml"},
 		"windows-1252":             {"--encoding", "ansi"},
 		"klingon":                  {"--language", "klingon"},
+		"separated by commas":      {"--fields", ""},
 		"fastest":                  {"--preset", "fastest"},
 		"unknown flag --feilds":    {"--feilds", "a"},
 		"--state needs a value":    {"--state"},
