@@ -39,7 +39,7 @@ func NewLabelledReader(fields map[string]any, label string) (*LabelledReader, er
 	if r.reader.text.mapping == nil && slices.ContainsFunc(r.reader.text.fields, func(f string) bool { return strings.EqualFold(f, label) }) {
 		return nil, fmt.Errorf("the label %q would also be read as text; name the text fields", label)
 	}
-	r.Settings, _, err = parseSettings(conf)
+	r.Settings, err = parseSettings(conf)
 	return r, err
 }
 

@@ -51,7 +51,8 @@ A message joins the closest topic, or starts one. Every message comes out: tagge
 One that already has an error passes untouched. Results repeat only with ` + "`pipeline.threads: 1`" + `.
 
 Fields up to ` + "`alternatives`" + ` belong to the processor, and the rest to the model. Where processors share a model, each gives the same
-preset and language, and the other settings come from the last one built that sets any.
+preset and language, and the other settings come from the last one built that sets any. A setting that is left out has its
+default, except that the max_ limits and keep_titles stay as they are stored.
 
 | Metadata | Value |
 | --- | --- |
@@ -115,7 +116,7 @@ func newTopicGraph(conf *service.ParsedConfig, res *service.Resources) (p *topic
 	if p.target, err = parseTarget(conf, topicPrefix); err != nil {
 		return nil, err
 	}
-	if p.model, err = newTopicModel(conf, res, p.reader.text); err != nil {
+	if p.model, err = newTopicModel(conf, res, p.reader); err != nil {
 		return nil, err
 	}
 	if p.follows = conf.Contains(fieldFollow); p.follows {
@@ -171,7 +172,6 @@ func (p *topicGraph) read(b *topicBatch, batch service.MessageBatch) {
 }
 
 func (p *topicGraph) Close(context.Context) error {
-	p.model.releaseAdmin()
 	p.model.lease.Close()
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -105,6 +106,22 @@ func TestMessagesThatAreNotLearned(t *testing.T) {
 	}
 	if got := tagOf(tagBody(t, p, `{"text": "disk full"}`), metaStatus); got != "new" {
 		t.Errorf("the first learned message is %q", got)
+	}
+}
+
+func TestAMisspeltFieldIsLogged(t *testing.T) {
+	var log strings.Builder
+	logger := service.NewLoggerFromSlog(slog.New(slog.NewTextHandler(&log, nil)))
+	d := newDoubts(logger, reference{"reporter", "whoo"}, reference{"id", "who"}, reference{setting: "time"})
+	var in record
+	if err := in.open(service.NewMessage([]byte(`{"who": "ann"}`))); err != nil {
+		t.Fatal(err)
+	}
+	for range 30 {
+		d.check(&in)
+	}
+	if strings.Count(log.String(), "\n") != 1 || !strings.Contains(log.String(), "whoo") {
+		t.Errorf("logged %q", log.String())
 	}
 }
 

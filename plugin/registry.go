@@ -7,7 +7,6 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -60,8 +59,7 @@ type slot[T resident] struct {
 	loaded   bool
 	value    T
 	services map[string]io.Closer
-	// stated counts the open leases whose processors state the model's settings.
-	stated int
+	claims   map[string][]weak.Pointer[lease[T]] // by role; see roles.go
 }
 
 // storedSlots holds, by absolute path, the slots of stored models. Those of models in memory are
@@ -79,8 +77,8 @@ type lease[T resident] struct {
 	mu    sync.RWMutex
 	held  bool
 	value T
-	// closed runs at the first Close.
-	closed func()
+
+	resigned atomic.Bool // from its roles, at the first Close
 }
 
 // A home is where a processor's model lives.
@@ -128,41 +126,14 @@ func leaseAt[T resident](h home, res *service.Resources, open func(dir string) (
 		return nil, fmt.Errorf("name is %q, which another kind of processor has", h.name)
 	}
 	l := &lease[T]{slot: s, open: open, log: res.Logger()}
-	if h.unnamed {
-		claim, _ := res.GetOrSetGeneric(h, &unnamedClaim[T]{})
-		if !claim.(*unnamedClaim[T]).take(l) {
-			return nil, errors.New("two processors have no name, and would share a model by accident; give each its own name, or both the same one")
-		}
+	if h.unnamed && !l.claimAlone(roleUnnamed) {
+		return nil, errors.New("two processors have no name, and would share a model by accident; give each its own name, or both the same one")
 	}
-	return l, l.hold()
-}
-
-// An unnamedClaim is held by the one open processor that goes by the default name. It holds the
-// lease weakly, because Benthos abandons the processors of a config that fails to build.
-type unnamedClaim[T resident] struct {
-	mu     sync.Mutex
-	holder weak.Pointer[lease[T]]
-}
-
-func (c *unnamedClaim[T]) take(l *lease[T]) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	taken := func() bool {
-		holder := c.holder.Value()
-		if holder == nil {
-			return false
-		}
-		holder.mu.RLock()
-		defer holder.mu.RUnlock()
-		return holder.held
+	if err := l.hold(); err != nil {
+		l.resigned.Store(true)
+		return nil, err
 	}
-	if taken() {
-		if runtime.GC(); taken() {
-			return false
-		}
-	}
-	c.holder = weak.Make(l)
-	return true
+	return l, nil
 }
 
 func (l *lease[T]) hold() (err error) {
@@ -203,35 +174,6 @@ func (l *lease[T]) useIfHeld(work func(T)) bool {
 	return l.held
 }
 
-// serve runs a service beside the model until the last lease is closed, in place of any of the
-// same name. With start nil it only stops that one.
-func (l *lease[T]) serve(name string, start func() (io.Closer, error)) error {
-	s := l.slot
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.stop(name); err != nil || start == nil {
-		return err
-	}
-	service, err := start()
-	if err != nil {
-		return err
-	}
-	if s.services == nil {
-		s.services = map[string]io.Closer{}
-	}
-	s.services[name] = service
-	return nil
-}
-
-func (s *slot[T]) stop(name string) error {
-	service := s.services[name]
-	if service == nil {
-		return nil
-	}
-	delete(s.services, name)
-	return service.Close()
-}
-
 // Close saves the model, and closes it if no other lease holds it. It logs a failure and does not
 // return it, since Benthos would drop the error and skip closing the processors after this one.
 func (l *lease[T]) Close() {
@@ -245,16 +187,9 @@ func (l *lease[T]) Close() {
 	s := l.slot
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if l.closed != nil {
-		l.closed()
-		l.closed = nil
-	}
-	var err error
-	if s.holders--; s.holders == 0 {
-		for name := range s.services {
-			err = errors.Join(err, s.stop(name))
-		}
-	}
+	l.resigned.Store(true)
+	s.holders--
+	err := s.stopUnclaimed()
 	if s.holders > 0 || s.dir == "" {
 		err = errors.Join(err, s.value.Save())
 	} else {
@@ -264,19 +199,4 @@ func (l *lease[T]) Close() {
 	if err != nil {
 		l.log.Errorf("Could not save the state in %s; its journal stands: %v", s.dir, err)
 	}
-}
-
-// state marks this lease, until it is closed, as that of a processor which states the model's settings.
-func (l *lease[T]) state() {
-	l.slot.mu.Lock()
-	defer l.slot.mu.Unlock()
-	l.slot.stated++
-	l.closed = func() { l.slot.stated-- }
-}
-
-// stated reports whether any open processor states the model's settings.
-func (l *lease[T]) stated() bool {
-	l.slot.mu.Lock()
-	defer l.slot.mu.Unlock()
-	return l.slot.stated > 0
 }

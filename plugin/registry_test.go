@@ -65,7 +65,7 @@ func TestSharedModelsAndTheirSettings(t *testing.T) {
 		res, home := service.MockResources(), storedAs(dir, "m")
 		bare := startTopicGraph(t, res, home)
 		old := startTopicGraph(t, res, home+"max_nodes: 7")
-		newest := startTopicGraph(t, res, home+"max_nodes: 9")
+		newest := startTopicGraph(t, res, home+"max_nodes: 9\nkeywords: 1")
 		apart := startTopicGraph(t, res, storedAs(dir, "other"))
 		for i, p := range []*topicGraph{bare, old, newest} {
 			if got := tagOf(tagBody(t, p, "disk full"), metaStatus); (got == "new") != (i == 0) {
@@ -83,12 +83,30 @@ func TestSharedModelsAndTheirSettings(t *testing.T) {
 			t.Errorf("another language gives %v", err)
 		}
 
-		// A reload that drops the setting goes back to the default, with the model.
+		// A reload that drops the settings keeps the model and its limits. The rest go back to
+		// their defaults, but not for a processor that only reads.
 		_, _, _ = bare.Close(t.Context()), old.Close(t.Context()), newest.Close(t.Context())
-		reloaded := startTopicGraph(t, res, home)
-		if got := tagOf(tagBody(t, reloaded, "disk full"), metaStatus); got != "joined" || maxNodes(reloaded) == 9 {
-			t.Errorf("after a reload: %q, and max_nodes %d", got, maxNodes(reloaded))
+		for _, c := range []struct {
+			yaml     string
+			keywords int
+		}{{"learn: false", 1}, {"", 6}} {
+			p := startTopicGraph(t, res, home+c.yaml)
+			got, tuning := tagOf(tagBody(t, p, "disk full"), metaStatus), p.model.lease.value.Settings().Tuning
+			if got != "joined" || tuning.MaxNodes != 9 || tuning.Keywords != c.keywords {
+				t.Errorf("after a reload with %q: %q, and %+v", c.yaml, got, tuning)
+			}
 		}
+	}
+}
+
+func TestAnAbandonedProcessorLosesItsSay(t *testing.T) {
+	res, home := service.MockResources(), storedAs("", "m")
+	if _, err := buildTopicGraph(res, home+"keywords: 1\nadmin: {address: '127.0.0.1:0'}"); err != nil {
+		t.Fatal(err)
+	}
+	p := startTopicGraph(t, res, home)
+	if got := tagOf(tagBody(t, p, "disk full"), metaKeywords); got != `["disk","full"]` || p.model.lease.slot.services[fieldAdmin] != nil {
+		t.Errorf("got %s, and the services %v", got, p.model.lease.slot.services)
 	}
 }
 

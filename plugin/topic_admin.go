@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"sync"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
 
@@ -43,17 +42,10 @@ root = match {
 		Optional()
 }
 
-// admins counts, for each model, the open processors that ask for its server. The server stops
-// with the last of them, though others may keep the model open.
-var admins = struct {
-	sync.Mutex
-	of map[*slot[*model.Model]]int
-}{of: map[*slot[*model.Model]]int{}}
-
-// serveAdmin starts the server that conf asks for, if any. Call release before closing the lease.
-func serveAdmin(conf *service.ParsedConfig, l *lease[*model.Model]) (release func(), err error) {
+// serveAdmin starts the server that conf asks for, if any.
+func serveAdmin(conf *service.ParsedConfig, l *lease[*model.Model]) error {
 	var c admin.Config
-	err = errors.Join(
+	err := errors.Join(
 		optional(conf.FieldString, conf, &c.Address, fieldAdmin, fieldAdminAddress),
 		optional(conf.FieldString, conf, &c.Token, fieldAdmin, fieldAdminToken),
 	)
@@ -61,33 +53,16 @@ func serveAdmin(conf *service.ParsedConfig, l *lease[*model.Model]) (release fun
 		err = c.Check() // before a running server is stopped to make way
 	}
 	if err != nil || c.Address == "" || isolated.Load() {
-		return func() {}, err
+		return err
 	}
 
-	admins.Lock()
-	defer admins.Unlock()
-	err = l.serve(fieldAdmin, func() (io.Closer, error) {
+	return l.serve(fieldAdmin, func() (io.Closer, error) {
 		server, err := admin.Listen(c, l.value)
 		if err == nil {
 			l.log.Infof("Topic dashboard and API at %s", server.URL())
 		}
 		return server, err
 	})
-	if err != nil {
-		return nil, err
-	}
-	admins.of[l.slot]++
-	return sync.OnceFunc(func() {
-		admins.Lock()
-		defer admins.Unlock()
-		if admins.of[l.slot]--; admins.of[l.slot] > 0 {
-			return
-		}
-		delete(admins.of, l.slot)
-		if err := l.serve(fieldAdmin, nil); err != nil {
-			l.log.Errorf("The admin server failed: %v", err)
-		}
-	}), nil
 }
 
 // Report returns, as one HTML file, the dashboard of a model that an open topic_graph processor

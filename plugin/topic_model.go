@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
 
@@ -14,21 +15,21 @@ import (
 type topicModel struct {
 	lease   *lease[*model.Model]
 	publish *link // or nil
-	// settle runs before the first batch; see configure.
-	settle func() error
-	// releaseAdmin runs before the lease is closed.
-	releaseAdmin func()
+	log     *service.Logger
+
+	// The defaults of a processor that states no setting wait here for its first batch; see configure.
+	settling  sync.Mutex
+	unsettled atomic.Pointer[model.Settings]
 }
 
-func newTopicModel(conf *service.ParsedConfig, res *service.Resources, text *textSource) (*topicModel, error) {
-	settings, defaults, err := parseSettings(conf)
+func newTopicModel(conf *service.ParsedConfig, res *service.Resources, reader *topicReader) (*topicModel, error) {
+	settings, err := parseSettings(conf)
 	if err != nil {
 		return nil, err
 	}
-	if settings.Routes, err = parseRoutes(conf, text, res.Logger()); err != nil {
+	if settings.Routes, err = parseRoutes(conf, reader.text, res.Logger()); err != nil {
 		return nil, err
 	}
-	stated := len(settings.Routes) > 0 || !settings.Equal(defaults)
 	h, err := parseHome(conf, res, defaultModelName)
 	if err != nil {
 		return nil, err
@@ -40,24 +41,24 @@ func newTopicModel(conf *service.ParsedConfig, res *service.Resources, text *tex
 
 	open := func(dir string) (*model.Model, error) { return openModel(dir, settings, publish, res.Logger()) }
 	if follow != nil {
-		if stated {
+		if statesSettings(conf, settings) {
 			return nil, errors.New("follow takes the model's settings from the learner; remove them here")
 		}
 		h.name, h.dir = fieldFollow+" "+h.name, ""
 		open = func(string) (*model.Model, error) { return model.NewFollower(settings), nil }
 	}
-	t := &topicModel{publish: publish, settle: func() error { return nil }}
+	t := &topicModel{publish: publish, log: res.Logger()}
 	if t.lease, err = leaseAt(h, res, open); err != nil {
 		return nil, err
 	}
-	if follow == nil {
-		err = t.configure(settings, stated)
+	if err = t.lease.stopAbandoned(); err == nil && follow == nil {
+		err = t.configure(conf, settings, reader.learn || reader.learnCheck != nil)
 	}
 	if err == nil {
 		err = t.serve(res, follow)
 	}
 	if err == nil {
-		t.releaseAdmin, err = serveAdmin(conf, t.lease)
+		err = serveAdmin(conf, t.lease)
 	}
 	if err != nil {
 		t.lease.Close()
@@ -88,19 +89,41 @@ func openModel(dir string, settings model.Settings, publish *link, log *service.
 
 // configure puts stated settings in force at once. A processor that states none may share the
 // model with one that does and is yet to be built, so its defaults wait for its first batch.
-func (t *topicModel) configure(settings model.Settings, stated bool) error {
-	if stated {
-		t.lease.state()
-		return t.lease.value.Configure(settings)
+// If it never learns, it takes the model as it is.
+func (t *topicModel) configure(conf *service.ParsedConfig, settings model.Settings, learns bool) error {
+	m, stated := t.lease.value, statesSettings(conf, settings)
+	if keepLimits(conf, &settings, m.Settings()); stated {
+		t.lease.claim(roleSettings)
+		return t.apply(m, settings)
 	}
-	t.settle = sync.OnceValue(func() (err error) {
-		if t.lease.stated() {
-			return nil
+	if learns {
+		t.unsettled.Store(&settings)
+	}
+	return m.Admit(settings)
+}
+
+func (t *topicModel) apply(m *model.Model, settings model.Settings) error {
+	before := m.Stats().Topics
+	err := m.Configure(settings)
+	if retired := before - m.Stats().Topics; retired > 0 {
+		t.log.Warnf("max_nodes is now %d, which has retired %d topics", settings.Tuning.MaxNodes, retired)
+	}
+	return err
+}
+
+func (t *topicModel) settle(m *model.Model) error {
+	if t.unsettled.Load() == nil {
+		return nil
+	}
+	t.settling.Lock()
+	defer t.settling.Unlock()
+	if settings := t.unsettled.Load(); settings != nil && !t.lease.taken(roleSettings) {
+		if err := t.apply(m, *settings); err != nil {
+			return err
 		}
-		useErr := t.lease.use(func(m *model.Model) { err = m.Configure(settings) })
-		return errors.Join(useErr, err)
-	})
-	return t.lease.value.Admit(settings)
+	}
+	t.unsettled.Store(nil)
+	return nil
 }
 
 func (t *topicModel) serve(res *service.Resources, follow *link) error {
@@ -119,11 +142,13 @@ func (t *topicModel) serve(res *service.Resources, follow *link) error {
 }
 
 func (t *topicModel) tag(messages []model.Message, results []model.Result) {
-	err := t.settle()
-	if err == nil {
-		err = t.lease.use(func(m *model.Model) { m.Tag(messages, results) })
-	}
-	if err != nil {
+	var settleErr error
+	err := t.lease.use(func(m *model.Model) {
+		if settleErr = t.settle(m); settleErr == nil {
+			m.Tag(messages, results)
+		}
+	})
+	if err = errors.Join(err, settleErr); err != nil {
 		for i := range results {
 			results[i] = model.Result{Err: err}
 		}

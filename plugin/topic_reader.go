@@ -66,6 +66,7 @@ type topicReader struct {
 	learn                                                      bool
 	learnCheck                                                 *bloblang.Executor // in place of learn
 	alternatives                                               int
+	doubts                                                     *doubts
 }
 
 func parseTopicReader(conf *service.ParsedConfig) (r *topicReader, err error) {
@@ -81,6 +82,7 @@ func parseTopicReader(conf *service.ParsedConfig) (r *topicReader, err error) {
 			return nil, err
 		}
 	}
+	r.doubts = newDoubts(conf.Resources().Logger(), r.id, r.time, r.reporter, r.weight, r.embedding)
 	learn, err := conf.FieldString(fieldLearn)
 	if r.learn = learn == "true"; err == nil && !r.learn && learn != "false" {
 		r.learnCheck, err = conf.FieldBloblang(fieldLearn)
@@ -99,6 +101,7 @@ func (r *topicReader) read(m *service.Message, in *record, buffer *[]byte, out *
 	if err := in.open(m); err != nil {
 		return err
 	}
+	r.doubts.check(in)
 	*out = model.Message{Feedback: strings.TrimSpace(r.feedback.text(in)), Alternatives: r.alternatives}
 	keep := func(text string) []byte {
 		*buffer = append(*buffer, text...)

@@ -61,17 +61,24 @@ func modelFields() []*service.ConfigField {
 	}
 }
 
-// parseSettings returns the model's settings, and the defaults of its preset and language.
-func parseSettings(conf *service.ParsedConfig) (s, defaults model.Settings, err error) {
+// parseSettings returns the model's settings.
+func parseSettings(conf *service.ParsedConfig) (s model.Settings, err error) {
 	preset := "default"
 	if err := optional(conf.FieldString, conf, &preset, fieldPreset); err != nil {
-		return s, s, err
+		return s, err
 	}
-	if defaults, err = model.Defaults(preset); err != nil {
-		return s, s, err
+	if s, err = model.Defaults(preset); err != nil {
+		return s, err
 	}
-	s = defaults
-	err = errors.Join(
+	err = overrideSettings(conf, &s)
+	if err == nil && s.WordVectors != "" {
+		s.WordVectors, err = filepath.Abs(s.WordVectors) // commands read the state from other directories
+	}
+	return s, errors.Join(err, s.Check())
+}
+
+func overrideSettings(conf *service.ParsedConfig, s *model.Settings) error {
+	return errors.Join(
 		parseTuning(conf, &s.Tuning),
 		parseLanguage(conf, &s.Language, &s.StopWords, &s.Mask),
 		optional(conf.FieldString, conf, &s.WordVectors, fieldWordVectors),
@@ -82,9 +89,31 @@ func parseSettings(conf *service.ParsedConfig) (s, defaults model.Settings, err 
 		optional(conf.FieldInt, conf, &s.MaxIDs, fieldMaxIDs),
 		optional(conf.FieldInt, conf, &s.MaxPartitions, fieldMaxPartitions),
 	)
-	if err == nil && s.WordVectors != "" {
-		s.WordVectors, err = filepath.Abs(s.WordVectors) // commands read the state from other directories
+}
+
+// statesSettings reports whether conf has a field of the model, other than those that are fixed
+// for its life. Such a field differs from its default or from zero, so it changes one of the two.
+func statesSettings(conf *service.ParsedConfig, parsed model.Settings) bool {
+	defaults, _ := model.Defaults(parsed.Tuning.Preset) // parsed is checked
+	defaults.Language = parsed.Language
+	zero := model.Settings{Language: parsed.Language}
+	stated := zero
+	_ = overrideSettings(conf, &stated)
+	return len(parsed.Routes) > 0 || !parsed.Equal(defaults) || !stated.Equal(zero)
+}
+
+// keepLimits gives s the stored value of each setting that conf leaves out and whose default
+// could drop what is stored, or store what was kept out.
+func keepLimits(conf *service.ParsedConfig, s *model.Settings, stored model.Settings) {
+	for name, keep := range map[string]func(){
+		fieldMaxNodes:      func() { s.Tuning.MaxNodes = stored.Tuning.MaxNodes },
+		fieldMaxLexicon:    func() { s.Tuning.MaxLexicon = stored.Tuning.MaxLexicon },
+		fieldMaxIDs:        func() { s.MaxIDs = stored.MaxIDs },
+		fieldMaxPartitions: func() { s.MaxPartitions = stored.MaxPartitions },
+		fieldKeepTitles:    func() { s.Titles = stored.Titles },
+	} {
+		if !conf.Contains(name) {
+			keep()
+		}
 	}
-	defaults.Language = s.Language
-	return s, defaults, errors.Join(err, s.Check())
 }

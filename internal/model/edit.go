@@ -58,6 +58,9 @@ func (m *Model) Edit(e Edit) (survivor graph.ID, err error) {
 		if err := op.check(s); err != nil {
 			return err
 		}
+		if e.Action == Rename && len(s.erased) > 0 && newSifter(s.settings, s.erased).holds(e.Text) {
+			return refusef("the name holds a word that has been erased")
+		}
 		if e.Action == Merge {
 			merge := s.partitions[e.Partition].graph.MergeOf(op.Topic, op.Other)
 			op.Topic, op.Other = merge.Topic, merge.Other

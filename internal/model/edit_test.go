@@ -71,7 +71,7 @@ func TestBadEditsAreRefused(t *testing.T) {
 
 func TestEraseLeavesNoTraceAndKeepsTheWordOut(t *testing.T) {
 	routes := func(s *Settings) {
-		s.Routes = []Route{{"post", []Example{{Body: []byte("parcel for Zebulon")}}}, {"cards", []Example{{Body: []byte("card declined")}}}}
+		s.Routes = []Route{{"post", []Example{{Body: []byte("parcel for Zebulon")}}}, {"!", []Example{{Body: []byte("zebulon")}}}}
 	}
 	dir := t.TempDir()
 	m := start(t, dir, routes)
@@ -83,6 +83,10 @@ func TestEraseLeavesNoTraceAndKeepsTheWordOut(t *testing.T) {
 		must(t, m.Save())
 	}
 	must(t, m.Erase("ZEBULON"))
+	_, named := m.Edit(Edit{Action: Rename, Topic: learn(t, m, "parcel").Label.ID, Text: "For Zebulon"})
+	if address := m.Erase("ann@example.com"); !errors.Is(named, ErrRefused) || !errors.Is(address, ErrRefused) {
+		t.Errorf("an erased name gives %v, and erasing an address %v", named, address)
+	}
 
 	for _, dir := range []string{dir, crashCopy(t, dir)} {
 		if filepath.Base(dir) == "copy" {

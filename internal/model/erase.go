@@ -3,6 +3,7 @@ package model
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -24,7 +25,14 @@ func (e erased) hasToken(t text.Token) bool { return e.has(t.Stem) }
 // Erase removes each word of words, in all its inflections, from every partition and every
 // stored file, and keeps it out from then on.
 func (m *Model) Erase(words string) error {
-	stems, err := newSifter(m.Settings(), nil).stems(words)
+	settings := m.Settings()
+	for word := range strings.FieldsSeq(words) {
+		// Its parts, such as a company's domain, would be lost for good, and for nothing.
+		if settings.Mask && strings.Contains(text.Mask([]byte(word)), "…") {
+			return refusef("%.60q is an address or a long number, which the model never stores; give the words to erase one by one", word)
+		}
+	}
+	stems, err := newSifter(settings, nil).stems(words)
 	if err != nil {
 		return refusef("%v", err)
 	}
@@ -42,10 +50,10 @@ func (m *Model) Erase(words string) error {
 		j.run(s, op)
 		return nil
 	})
-	if err != nil || m.store == nil {
+	if err != nil {
 		return err
 	}
-	return m.store.Rewrite()
+	return m.rewrite()
 }
 
 // A sifter finds erased words in stored text. It reads the text both as the model does and as

@@ -117,7 +117,7 @@ func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
 		Topic: learned.ID, Time: op.time, Title: op.title, Keywords: learned.Keywords,
 		Similarity: float32(choice.Similarity), New: tags.Status == Started, Reset: tags.Reset,
 	})
-	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Time: op.time, Stated: op.stated, Reporter: op.reporter}, minEventSize) {
+	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Elapsed: p.span.Extend(op.time), Stated: op.stated, Reporter: op.reporter}, minEventSize) {
 	case trend.Established:
 		p.raise(NewTopic, t, 0)
 	case trend.Spike:

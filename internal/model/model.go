@@ -59,7 +59,7 @@ func open(dir string, initial *state, log store.Logger) (m *Model, err error) {
 		return nil, fmt.Errorf("cannot open the model in %s: %w", dir, err)
 	}
 	if m.state.erasedInJournal { // a crash came before the files were rewritten
-		if err := m.store.Rewrite(); err != nil {
+		if err := m.rewrite(); err != nil {
 			return nil, errors.Join(err, m.Close())
 		}
 	}
@@ -113,7 +113,10 @@ func (m *Model) change(operations func(*state, journal) error) error {
 	m.torn = true
 	err := operations(m.state, j)
 	m.torn = false
-	return errors.Join(err, j.flush())
+	if flushErr := j.flush(); flushErr != nil {
+		return fmt.Errorf("%w; the change is in memory only, until a write succeeds", flushErr)
+	}
+	return err
 }
 
 // commit is change for a rare operation, which is made durable before it is confirmed.
@@ -122,6 +125,14 @@ func (m *Model) commit(operations func(*state, journal) error) error {
 		return err
 	}
 	return m.store.Sync()
+}
+
+// rewrite replaces every stored file, so that none holds what the state has dropped.
+func (m *Model) rewrite() error {
+	if m.store == nil {
+		return nil
+	}
+	return m.store.Rewrite()
 }
 
 // view runs read with the state held still.

@@ -24,6 +24,7 @@ type partition struct {
 	topics   map[graph.ID]*topic // the same topics as the graph's
 	aliases  aliases
 	traffic  float64 // the weight of all messages
+	span     trend.Span
 	timeline trend.Timeline
 	history  history.History
 	events   ring.Ring[Event]
@@ -157,7 +158,7 @@ func (p *partition) retire(id graph.ID) {
 }
 
 func (p *partition) retune(s Settings) {
-	p.beginEvents(p.lastTime(), false)
+	p.beginEvents(p.span.Latest, false)
 	for _, id := range p.graph.Retune(s.Tuning) {
 		p.retire(id)
 	}
@@ -165,13 +166,6 @@ func (p *partition) retune(s Settings) {
 	if !s.Titles {
 		p.history.Edit(func(e *history.Entry) { e.Title = "" })
 	}
-}
-
-func (p *partition) lastTime() int64 {
-	if n := len(p.timeline.Periods); n > 0 {
-		return p.timeline.Periods[n-1].End
-	}
-	return 0
 }
 
 // beginEvents starts the list of an operation's events, which happen at this time.

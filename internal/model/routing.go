@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -108,9 +109,6 @@ func (w *worker) readRoutes(routes []Route) ([]route.Route, error) {
 		if err := checkName(r.Name); err != nil || r.Name == "" {
 			return nil, fmt.Errorf("routes: name is %.60q; it must be one line of 1 to %d bytes", r.Name, MaxNameBytes)
 		}
-		if len(r.Examples) == 0 {
-			return nil, fmt.Errorf("routes: route %q needs an example", r.Name)
-		}
 		read[i].Name = r.Name
 		// A name says much about a route that has few examples.
 		for _, example := range append(slices.Clip(r.Examples), Example{Body: []byte(r.Name)}) {
@@ -118,6 +116,9 @@ func (w *worker) readRoutes(routes []Route) ([]route.Route, error) {
 				return nil, fmt.Errorf("routes: an example of %q: %w", r.Name, err)
 			}
 			read[i].Examples = append(read[i].Examples, route.Message{Tokens: slices.Clone(in.doc.Tokens), Vector: slices.Clone(in.message.Vector)})
+		}
+		if !slices.ContainsFunc(read[i].Examples[:len(r.Examples)], func(m route.Message) bool { return len(m.Tokens) > 0 }) {
+			return nil, fmt.Errorf("routes: route %q needs an example with a word in it", r.Name)
 		}
 	}
 	return read, nil
@@ -162,6 +163,7 @@ func (w *worker) correct(s *state, j journal, in *input) Result {
 	if err := s.checkRoute(in.Feedback); err != nil {
 		return Result{Err: fmt.Errorf("feedback: %w", err)}
 	}
+	in.Feedback, in.Partition = strings.Clone(in.Feedback), strings.Clone(in.Partition) // they may be slices of a whole message
 	tags, known := s.deliveries.Find(in.key)
 	if !known {
 		in.route, in.confidence = in.Feedback, 1
@@ -181,7 +183,7 @@ type teachOp struct {
 	partition  string
 	message    route.Message
 	route      string
-	key, first delivery.Key // of the message with its feedback, and without
+	key, first delivery.Key // of the correction, and of the message itself
 }
 
 func (op *teachOp) correct(tags Tags) Tags {

@@ -47,6 +47,11 @@ func TestCorrectionsStayInTheirPartitionAndOutlastNewRoutes(t *testing.T) {
 	if o, _ := m.Overview(""); o.Messages != 1 {
 		t.Errorf("a corrected ticket counts %v times", o.Messages)
 	}
+	wantRoute(t, m, body, "shipping", withID("1"), feedback("shipping"))
+	wantRoute(t, m, body, "billing", withID("1"), feedback("billing"))
+	if !learn(t, m, body+"\n", withID("1"), feedback("billing")).Redelivered {
+		t.Error("the latest correction is taught again")
+	}
 	wantRoute(t, m, "voucher code rejected", "billing")
 	wantRoute(t, m, body, "fallback", in("other"))
 

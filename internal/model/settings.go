@@ -108,7 +108,8 @@ func (m *Model) Configure(s Settings) error {
 	if err != nil {
 		return err
 	}
-	return m.commit(func(st *state, j journal) error {
+	clearsTitles := m.Settings().Titles && !s.Titles
+	err = m.commit(func(st *state, j journal) error {
 		if err := st.admit(s, next); err != nil {
 			return err
 		}
@@ -121,6 +122,10 @@ func (m *Model) Configure(s Settings) error {
 		}
 		return nil
 	})
+	if err != nil || !clearsTitles {
+		return err
+	}
+	return m.rewrite()
 }
 
 func (st *state) admit(s Settings, a *analysis) error {

@@ -49,7 +49,8 @@ func (w *worker) tag(s *state, j journal, results []Result) error {
 }
 
 func (w *worker) tagOne(s *state, j journal, in *input) Result {
-	if tags, known := s.deliveries.Find(in.feedback); known {
+	// Only the latest correction repeats, since a person may undo one by making an earlier one again.
+	if tags, known := s.deliveries.Find(in.feedback); known && (in.Feedback == "" || in.Feedback == tags.Route) {
 		return Result{Tags: tags, Redelivered: true}
 	}
 	if err := s.checkDimension(len(in.message.Vector)); err != nil {

@@ -283,8 +283,8 @@ func (m *Model) Explain(key, body string) (e Explanation, err error) {
 	if w.prepare([]Message{{Body: []byte(body), Partition: key}}, results); results[0].Err != nil {
 		return e, refusef("%v", results[0].Err)
 	}
-	err = m.viewPartition(key, func(s *state, p *partition) error {
-		in := &w.inputs[0]
+	err = m.view(func(s *state) error {
+		in, p := &w.inputs[0], s.partitions[key] // one that is nil has no topic to give
 		tags := w.tagOne(s, journal{}, in)
 		e = Explanation{Status: tags.Status.String(), Similarity: tags.Similarity, Route: tags.Route, RouteConfidence: tags.Confidence}
 		if tags.Label != nil {

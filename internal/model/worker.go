@@ -1,6 +1,7 @@
 package model
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -51,7 +52,7 @@ type input struct {
 	learnOp
 	doc      text.Document
 	buffer   []float32
-	feedback delivery.Key // the message's key with its feedback, if it has any
+	feedback delivery.Key // of the message's latest correction if it has feedback, and otherwise its key
 }
 
 func newAnalysis(s Settings) (a *analysis, err error) {
@@ -147,11 +148,11 @@ func (w *worker) identify(in *input) {
 	id.Data = id.Data[:0]
 	id.Text(in.Partition)
 	id.Bytes(in.ID)
-	id.Bytes(in.Title)
-	id.Bytes(in.Body)
+	id.Bytes(bytes.TrimSpace(in.Title))
+	id.Bytes(bytes.TrimSpace(in.Body))
 	in.key = xxh3.Hash128(id.Data)
 	if in.feedback = in.key; in.Feedback != "" {
-		id.Text(in.Feedback)
+		id.Bool(true)
 		in.feedback = xxh3.Hash128(id.Data)
 	}
 }

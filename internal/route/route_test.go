@@ -170,7 +170,6 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 	for want, routes := range map[string][]Route{
 		"route 1 has no name":        {{"", []Message{word}}},
 		`two routes are named "a"`:   {{"a", []Message{word}}, {"a", []Message{word}}},
-		`route "a" needs an example`: {{"a", []Message{message(t, "?")}}},
 		"example 2: the vector":      {{"a", []Message{word, broken}}},
 		"the limit is 2000":          make([]Route, MaxRoutes+1),
 	} {

@@ -105,7 +105,6 @@ func check(routes []Route) (names []string, lessons []lesson, err error) {
 			return nil, nil, fmt.Errorf("two routes are named %q", route.Name)
 		}
 		names = append(names, route.Name)
-		before := len(lessons)
 		for j, m := range route.Examples {
 			if err := m.check(); err != nil {
 				return nil, nil, fmt.Errorf("route %q, example %d: %w", route.Name, j+1, err)
@@ -113,9 +112,6 @@ func check(routes []Route) (names []string, lessons []lesson, err error) {
 			if len(m.Tokens) > 0 {
 				lessons = append(lessons, lesson{example: m.example(route.Name)})
 			}
-		}
-		if len(lessons) == before {
-			return nil, nil, fmt.Errorf("route %q needs an example with a word in it", route.Name)
 		}
 		if len(lessons) > MaxExamples {
 			return nil, nil, fmt.Errorf("the routes have more than %d examples, which is the limit", MaxExamples)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -36,12 +37,14 @@ func generations(dir, kind string) ([]int, error) {
 	return found, err
 }
 
+// ownFile matches our files, with the digits that end a temporary one.
+var ownFile = regexp.MustCompile(`^(snapshot|journal)-\d{6,}\.bin\d*$`)
+
 // removeFiles removes the snapshots, journals and unfinished snapshots that keep does not name.
 func removeFiles(dir string, keep map[string]bool) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
-		kind, _, _ := strings.Cut(entry.Name(), "-")
-		if (kind == snapshotFile || kind == journalFile) && !keep[entry.Name()] {
+		if ownFile.MatchString(entry.Name()) && !keep[entry.Name()] {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}

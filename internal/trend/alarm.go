@@ -13,9 +13,24 @@ import (
 type Arrival struct {
 	Clock    float64 // the weight of all messages so far, this one included
 	Weight   float64 // how many messages this one stands for
-	Time     int64   // in Unix milliseconds
-	Stated   bool    // Time comes from the message, not from its arrival
+	Elapsed  int64   // see [Span]
+	Stated   bool    // times come from the messages, not from their arrival
 	Reporter uint64  // a hash, or 0 if unknown
+}
+
+// A Span is the earliest and the latest time of a stream, in Unix milliseconds. Its length serves
+// as a clock that never runs back, whether messages come oldest first, newest first or late.
+type Span struct {
+	Earliest, Latest int64
+}
+
+// Extend takes in a time, which is not 0, and returns the length.
+func (s *Span) Extend(time int64) int64 {
+	if *s == (Span{}) {
+		*s = Span{time, time}
+	}
+	s.Earliest, s.Latest = min(s.Earliest, time), max(s.Latest, time)
+	return s.Latest - s.Earliest
 }
 
 // A Signal is what an arrival sets off.
@@ -54,12 +69,18 @@ type Alarm struct {
 	// The topic's history, faded: its messages, and the other messages and time among them.
 	count, others, span float64
 	clock               float64
-	time                int64
+	elapsed             int64
+	recent              [3]uint64 // the last reporters in it
 }
 
 // Observe counts an arrival. A topic is established by minSize distinct reporters, and a spike
 // needs as many; an arrival without a reporter counts as a distinct one.
 func (a *Alarm) Observe(in Arrival, minSize int) Signal {
+	if in.Reporter != 0 && slices.Contains(a.recent[:], in.Reporter) {
+		a.clock += in.Weight // a noisy sender is no part of the history, where it would hide a real spike
+		return Quiet
+	}
+	a.recent = [...]uint64{in.Reporter, a.recent[0], a.recent[1]}
 	expected := a.advance(in)
 	if a.established {
 		if a.evidence -= (spikeRatio - 1) * expected / in.Weight; a.evidence <= 0 {
@@ -90,16 +111,16 @@ func (a *Alarm) Observe(in Arrival, minSize int) Signal {
 func (a *Alarm) advance(in Arrival) (expected float64) {
 	var others, span float64
 	if a.count > 0 {
-		// Exports are often newest first, so only the distance counts.
-		others, span = max(0, in.Clock-a.clock-in.Weight), math.Abs(float64(in.Time-a.time))
+		others, span = max(0, in.Clock-a.clock-in.Weight), float64(in.Elapsed-a.elapsed)
 		expected = a.count * others / (a.others + 1)
-		if in.Stated || a.span >= shortestSpan {
+		// With messages out of order time moves in jumps, so it ends an episode only if nothing else can.
+		if (in.Stated || a.span >= shortestSpan) && (!a.firing || a.others < a.count/10) {
 			expected = max(expected, a.count*span/(a.span+1))
 		}
 	}
 	const fade = 1 - 1.0/memory
 	a.count, a.others, a.span = a.count*fade+in.Weight, a.others*fade+others, a.span*fade+span
-	a.clock, a.time = in.Clock, in.Time
+	a.clock, a.elapsed = in.Clock, in.Elapsed
 	return expected
 }
 
@@ -132,7 +153,10 @@ func (a *Alarm) Encode(w *wire.Writer) {
 	for _, v := range [...]float64{a.evidence, a.count, a.others, a.span, a.clock} {
 		w.Float(v)
 	}
-	w.Int(a.time)
+	w.Int(a.elapsed)
+	for _, reporter := range a.recent {
+		w.Uint(reporter)
+	}
 	w.Count(len(a.reporters))
 	for _, reporter := range a.reporters {
 		w.Uint(reporter)
@@ -144,6 +168,6 @@ func DecodeAlarm(r *wire.Reader) Alarm {
 	return Alarm{
 		established: r.Bool(), firing: r.Bool(),
 		evidence: r.Float(), count: r.Float(), others: r.Float(), span: r.Float(), clock: r.Float(),
-		time: r.Int(), reporters: wire.List(r, (*wire.Reader).Uint),
+		elapsed: r.Int(), recent: [...]uint64{r.Uint(), r.Uint(), r.Uint()}, reporters: wire.List(r, (*wire.Reader).Uint),
 	}
 }

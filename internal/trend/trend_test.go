@@ -12,6 +12,8 @@ type stream struct {
 	random  *rand.Rand
 	clock   float64
 	time    float64
+	jitter  float64 // in milliseconds
+	span    Span
 	signals []Signal
 }
 
@@ -24,7 +26,7 @@ func (s *stream) run(n int, share, perMinute float64, reporter func() uint64) {
 			continue
 		}
 		n--
-		if signal := s.Observe(Arrival{s.clock, 1, int64(s.time), true, reporter()}, 5); signal != Quiet {
+		if signal := s.Observe(Arrival{s.clock, 1, s.span.Extend(int64(1e12 + s.time + s.jitter*s.random.NormFloat64())), true, reporter()}, 5); signal != Quiet {
 			s.signals = append(s.signals, signal)
 		}
 	}
@@ -44,6 +46,15 @@ func TestAlarm(t *testing.T) {
 		"a busy morning":     {func(s *stream) { s.run(200, 0.02, 1000, anyone) }, 0},
 		"a quiet night":      {func(s *stream) { s.run(200, 1, 0.2, anyone) }, 0},
 		"one noisy reporter": {func(s *stream) { s.run(500, 0.9, 100, one) }, 0},
+		"a burst, out of order": {func(s *stream) {
+			s.jitter = 30 * 60_000
+			s.run(50, 0.02, 10, anyone)
+			s.run(100, 0.5, 20, anyone)
+		}, 1},
+		"a burst after a noisy reporter": {func(s *stream) {
+			s.run(1000, 0.9, 100, one)
+			s.run(10, 0.5, 20, s.random.Uint64)
+		}, 1},
 		"two episodes": {func(s *stream) {
 			s.run(20, 0.5, 20, anyone)
 			s.run(50, 0.02, 10, anyone)
