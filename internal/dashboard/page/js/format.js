@@ -23,4 +23,4 @@ export function percent(share) {
 export const moment = minutes.format;
 
 /** @param {number} start @param {number} end */
-export const span = (start, end) => (moment(start) === moment(end) ? moment(start) : `${moment(start)} – ${moment(end)}`);
+export const span = (start, end) => minutes.formatRange(start, end);

@@ -65,7 +65,7 @@ function Drawing({ scene, topics, edges, width, height }) {
       y: view.applyY(s.y),
       r: s.r * Math.sqrt(view.k),
     }));
-    return { spots: d3.index(moved, (s) => s.topic.id), labels: label(moved, width, height) };
+    return { spots: d3.index(moved, (s) => s.topic.id), labels: label(moved, width - zoomButtonsWidth, height) };
   }, [placed.current, view]);
 
   const focus = spots.get(pointed);

@@ -65,7 +65,7 @@ export function WordsOverTime({ detail, history }) {
     <figure class="heat">
       <h3>Its top words over time</h3>
       <figcaption class="muted clip">
-        ${history[column] ? `After ${column + 1}: ${titleOf(history[column])}` : "A column for each message above. Stronger colour is more weight."}
+        ${history[column] ? `After ${column + 1}: ${titleOf(history[column])}` : "Each word's weight after each message below."}
       </figcaption>
       <table onPointerLeave=${() => setColumn(-1)} style=${{ maxWidth: `${7 + 2 * history.length}rem` }}>
         <thead><tr><td />${history.map((_, i) => html`<th scope="col">${i + 1}</th>`)}</tr></thead>

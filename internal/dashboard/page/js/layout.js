@@ -22,7 +22,7 @@ export function backbone(topics, edges) {
 
 /**
  * Places topics in a box, with area for volume. Each theme is drawn to a region of its own. Topics
- * that were placed before start from there, and move only as much as the graph has changed.
+ * that were placed before stay there, making room for new ones, until a third of the graph has changed.
  * @param {Topic[]} topics @param {Edge[]} edges @param {number} width @param {number} height @param {Map<string, Spot>} before
  * @returns {Map<string, Spot>}
  */
@@ -34,8 +34,8 @@ export function place(topics, edges, width, height, before) {
   );
   const radius = d3.scaleSqrt([0, d3.max(topics, (t) => t.messages) || 1], [0, largest]);
   const gap = 0.3 * Math.sqrt(room);
-  const changed = topics.filter((t) => !before.has(t.id) || before.get(t.id)?.topic.theme !== t.theme).length / topics.length;
-  const afresh = changed > 0.3;
+  const changed = topics.filter((t) => before.get(t.id)?.placedIn !== (t.theme ?? "")).length / topics.length;
+  const afresh = changed > 1 / 3;
 
   const homes = afresh ? regions(topics, width, height) : centres(before);
   const home = (/** @type {Topic} */ t) => homes.get(t.theme) ?? { x: width / 2, y: height / 2 };
@@ -45,7 +45,8 @@ export function place(topics, edges, width, height, before) {
       x: home(topic).x + gap * Math.cos(2.4 * i),
       y: home(topic).y + gap * Math.sin(2.4 * i),
     };
-    return { topic, x: start.x, y: start.y, r: Math.max(topics.length > 100 ? 3 : 5, radius(topic.messages)) };
+    const placedIn = afresh ? (topic.theme ?? "") : before.get(topic.id)?.placedIn;
+    return { topic, placedIn, x: start.x, y: start.y, r: Math.max(topics.length > 100 ? 3 : 5, radius(topic.messages)) };
   });
   const byId = d3.index(spots, (s) => s.topic.id);
   const links = edges.map((e) => ({

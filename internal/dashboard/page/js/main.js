@@ -23,12 +23,13 @@ import { Dot, html, onSubmit, useKeys } from "#ui";
 function usePlace() {
   const read = () => ({ partition: "", view: "", topic: "", ...Object.fromEntries(new URLSearchParams(location.hash.slice(1))) });
   const [place, setPlace] = useState(read);
-  useEffect(() => addEventListener("popstate", () => setPlace(read())), []);
+  useEffect(() => addEventListener("hashchange", () => setPlace(read())), []);
   return [
     place,
     (change) => {
       const next = { ...read(), ...change };
-      history.pushState(null, "", `#${new URLSearchParams(Object.entries(next).filter(([, value]) => value))}`);
+      // An empty fragment would scroll to the top.
+      location.hash = String(new URLSearchParams(Object.entries(next).filter(([, value]) => value))) || "/";
       setPlace(next);
     },
   ];
@@ -105,7 +106,7 @@ function Partition({ overview, place, go, refresh }) {
       <${Summary} overview=${overview} />
       <section class="card topics" aria-label="Topics">
         <header>
-          <h2>What people write about</h2>
+          <h2>${overview.preset === "logs" ? "What the logs say" : "What people write about"}</h2>
           ${
             chosen &&
             html`
@@ -176,7 +177,7 @@ function SignIn({ onToken, tried }) {
       <${Brand} />
       <label for="token" class="muted">Enter this pipeline's <code>admin.token</code>.</label>
       <div class="field">
-        <input id="token" name="token" type="password" pattern="\\s*[!-~]+\\s*" required autofocus /><button class="primary">Open</button>
+        <input id="token" name="token" type="password" autocomplete="current-password" pattern="\\s*[!-~]+\\s*" required autofocus /><button class="primary">Open</button>
       </div>
       ${tried && html`<p class="error" role="alert">That token was not accepted.</p>`}
     </form>`;

@@ -59,28 +59,31 @@ export function Events({ scene }) {
         <small class="muted">${moment(event.time)}</small>
       </button>
     </li>`;
+  const { events } = scene.overview;
+  // Upkeep is frequent, and would push what is news out of the short list.
+  const news = events.filter((event) => event.type === "new_topic" || event.type === "spike");
   return html`
     <${Card} title="Recent events">
       ${
-        scene.overview.events.length > 0
-          ? html`<${ShortList} name="events" items=${scene.overview.events.map(item)} />`
+        events.length > 0
+          ? html`<${ShortList} name="events" items=${events.map(item)} first=${(news.length > 0 ? news : events).map(item)} />`
           : html`<p class="muted">New topics, spikes, merges and splits will show here.</p>`
       }
     <//>`;
 }
 
-/** @param {{name: string, items: unknown[]}} props */
-function ShortList({ name, items }) {
-  const shown = 6;
+/** Shows the start of first, and all items on request. @param {{name: string, items: unknown[], first?: unknown[]}} props */
+function ShortList({ name, items, first = items }) {
+  const few = first.slice(0, 6);
   const [all, setAll] = useState(false);
   const [attended, attention] = useAttention();
   // A click must show its effect at once, held or not.
   const [clicks, setClicks] = useState(0);
-  const held = useHeld(items, attended, String(clicks));
+  const shown = useHeld(all ? items : few, attended, `${all} ${clicks}`);
   return html`
-    <ul class="list ${name}" onClick=${() => setClicks(clicks + 1)} ...${attention}>${all ? held : held.slice(0, shown)}</ul>
+    <ul class="list ${name}" onClick=${() => setClicks(clicks + 1)} ...${attention}>${shown}</ul>
     ${
-      items.length > shown &&
+      items.length > few.length &&
       html`
       <button class="plain link" aria-expanded=${all} onClick=${() => setAll(!all)}>${all ? "Show fewer" : `Show all ${items.length}`}</button>`
     }`;

@@ -8,7 +8,7 @@ export function Summary({ overview }) {
   const { periods } = overview;
   const covered = d3.sum(periods, (p) => p.messages);
   const times = span(d3.min(periods, (p) => p.start) ?? 0, d3.max(periods, (p) => p.end) ?? 0);
-  const themes = overview.themes.length > 0 ? ` in ${counted(overview.themes.length, "theme")}` : "";
+  const themes = overview.themes.length > 0 ? `in ${counted(overview.themes.length, "theme")}` : "";
 
   /** @param {string} name @param {"new" | "empty" | "fallback"} kind @param {string} colour */
   const share = (name, kind, colour) => html`
@@ -34,8 +34,8 @@ export function Summary({ overview }) {
         <strong>${count(overview.topics.length)}</strong>
         <small class="muted">${themes}</small>
       </div>
-      ${share("Started a new topic", "new", "var(--accent)")}
+      ${share("Started a topic", "new", "var(--accent)")}
       ${overview.routes.length > 0 && share("Fit no route", "fallback", "var(--warn)")}
-      ${share("Had no usable word", "empty", "var(--muted)")}
+      ${share("Had no words", "empty", "var(--muted)")}
     </section>`;
 }

@@ -3,8 +3,8 @@
 import { useMemo, useRef } from "preact/hooks";
 
 const palette = d3.range(12).map((i) => `var(--theme-${i})`);
-// A theme keeps its colour until it falls this far down the ranking, so that colours do not flicker.
-const keptRanks = palette.length + 4;
+// The themes ranked this high always have a colour. Lower down, those that have one keep it, so that colours do not flicker.
+const sureRanks = 8;
 
 /**
  * Returns the themes, largest first. The small ones are grey.
@@ -22,13 +22,12 @@ export function useThemes(overview) {
       overview.themes.filter(({ id }) => volumes.has(id)),
       ({ id }) => -(volumes.get(id) ?? 0),
     );
-    const leading = ranked.slice(0, keptRanks).map(({ id }) => id);
+    const ids = ranked.map(({ id }) => id);
+    const holders = ids.filter((id) => colours.current.has(id));
+    const leading = [...new Set([...ids.slice(0, sureRanks), ...holders, ...ids])].slice(0, palette.length);
     const given = new Map([...colours.current].filter(([id]) => leading.includes(id)));
     const free = [...d3.difference(palette, given.values())];
-    leading
-      .filter((id) => !given.has(id))
-      .slice(0, free.length)
-      .forEach((id, i) => given.set(id, free[i]));
+    leading.filter((id) => !given.has(id)).forEach((id, i) => given.set(id, free[i]));
     colours.current = given;
     return new Map(
       ranked.map(({ id, keywords }) => [

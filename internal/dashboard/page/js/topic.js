@@ -18,8 +18,12 @@ export function TopicPanel({ scene, refresh }) {
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
     const opener = /** @type {HTMLElement | null} */ (document.activeElement);
-    panel.current?.focus();
-    return () => opener?.focus({ preventScroll: true });
+    const element = panel.current;
+    element?.focus();
+    return () => {
+      const focus = document.activeElement;
+      if (focus === document.body || element?.contains(focus)) opener?.focus({ preventScroll: true });
+    };
   }, [selected]);
 
   const detail =
@@ -70,8 +74,8 @@ function Body({ scene, detail, refresh }) {
     </figure>
     ${!report && html`<${Edits} scene=${scene} detail=${detail} refresh=${refresh} />`}
     <div ...${attention}>
-      <${Messages} overview=${overview} detail=${detail} history=${history} />
       <${WordsOverTime} detail=${detail} history=${history} />
+      <${Messages} overview=${overview} detail=${detail} history=${history} />
     </div>
     <p class="muted"><small>Topic <code>${detail.id}</code> on node ${detail.node}${detail.pinned && ", pinned"}</small></p>`;
 }

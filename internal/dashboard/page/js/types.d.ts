@@ -110,6 +110,8 @@ interface Scene {
 
 interface Spot extends d3.SimulationNodeDatum {
   topic: Topic;
+  /** Its theme when the whole graph was last laid out, if it was there. */
+  placedIn?: string;
   x: number;
   y: number;
   r: number;

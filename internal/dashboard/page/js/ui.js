@@ -52,10 +52,10 @@ export function Bars({ values, colour, titles }) {
     </svg>`;
 }
 
-/** @param {{title: string, note?: string, children: unknown}} props */
-export const Card = ({ title, note, children }) => html`
+/** @param {{title: string, children: unknown}} props */
+export const Card = ({ title, children }) => html`
   <section class="card" aria-label=${title}>
-    <header><h2>${title}</h2>${note && html`<span class="muted">${note}</span>`}</header>
+    <header><h2>${title}</h2></header>
     ${children}
   </section>`;
 
