@@ -15,6 +15,15 @@ import (
 
 const nodes = 500
 
+// word spells a number in consonants, which neither masking nor stemming touches.
+func word(n int) string {
+	letters := []byte("zq")
+	for ; n > 0; n /= 10 {
+		letters = append(letters, "bcfhjkmnpr"[n%10])
+	}
+	return string(letters) + " "
+}
+
 // traffic returns messages on more subjects than there are nodes, with words in common.
 func traffic() []model.Message {
 	random := rand.New(rand.NewPCG(1, 2))
@@ -22,9 +31,9 @@ func traffic() []model.Message {
 	for i := range messages {
 		subject, body := random.IntN(2*nodes), []byte{}
 		for range 8 {
-			body = fmt.Appendf(body, "s%dw%d ", subject, random.IntN(12))
+			body = append(body, word(1000+12*subject+random.IntN(12))...)
 		}
-		messages[i] = model.Message{ID: fmt.Append(nil, i), Body: fmt.Appendf(body, "field%d common%d", subject%40, random.IntN(300)), Learn: true}
+		messages[i] = model.Message{ID: fmt.Append(nil, i), Body: fmt.Append(body, word(subject%40), word(100+random.IntN(300))), Learn: true}
 	}
 	return messages
 }
