@@ -33,7 +33,7 @@ func (d *doubts) check(in *record) {
 	d.unfound = slices.DeleteFunc(d.unfound, func(r reference) bool { return r.value(in) != nil })
 	if d.messages++; d.messages == patience {
 		for _, r := range d.unfound {
-			d.log.Warnf("%s is %q, which none of the first %d messages has; the last has [%s]", r.setting, r.path, patience, in.keys())
+			d.log.Warnf("%s names %q, which none of the first %d messages has; the last has [%s]", r.setting, r.path, patience, in.keys())
 		}
 		d.settled.Store(true)
 	}

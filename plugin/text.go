@@ -45,6 +45,7 @@ var textLint = `this.exists("fields") && this.exists("text_mapping") => ["` + er
 type textSource struct {
 	fields  []string
 	isTitle []bool
+	named   []reference // the fields, unless they are the default
 	mapping *bloblang.Executor
 }
 
@@ -55,6 +56,9 @@ func parseTextSource(conf *service.ParsedConfig) (*textSource, error) {
 	}
 	if err := optional(conf.FieldStringList, conf, &s.fields, fieldFields); err != nil {
 		return nil, err
+	}
+	for _, field := range s.fields {
+		s.named = append(s.named, reference{fieldFields, field})
 	}
 	if len(s.fields) == 0 {
 		s.fields = defaultTextFields

@@ -82,7 +82,7 @@ func parseTopicReader(conf *service.ParsedConfig) (r *topicReader, err error) {
 			return nil, err
 		}
 	}
-	r.doubts = newDoubts(conf.Resources().Logger(), r.id, r.time, r.reporter, r.weight, r.embedding)
+	r.doubts = newDoubts(conf.Resources().Logger(), append(r.text.named, r.id, r.time, r.reporter, r.weight, r.embedding)...)
 	learn, err := conf.FieldString(fieldLearn)
 	if r.learn = learn == "true"; err == nil && !r.learn && learn != "false" {
 		r.learnCheck, err = conf.FieldBloblang(fieldLearn)

@@ -71,7 +71,7 @@ func (h *History) Limit(nodes int) {
 func Title(title, body []byte) string {
 	head := bytes.TrimSpace(title)
 	if len(head) == 0 {
-		head = bytes.TrimSpace(body)
+		head = bytes.TrimSpace(text.Plain(body))
 	}
 	// Masking sees well past the cut, which could otherwise leave half an address or number.
 	masked := text.Mask(head[:wordEnd(head, 4*titleBytes)])

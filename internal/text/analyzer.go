@@ -98,7 +98,7 @@ func (a *Analyzer) Analyze(doc *Document, title, body []byte) error {
 		return fmt.Errorf("the text has %d bytes; the limit is %d", size, MaxTextBytes)
 	}
 	if a.style == Prose {
-		title = TrimSubject(title)
+		title, body = TrimSubject(title), Plain(body)
 	}
 	a.doc = doc
 	if a.serial++; a.serial == 0 {

@@ -1,6 +1,6 @@
 // Package text turns bytes into terms.
 //
-// An [Analyzer] runs fixed steps: Unicode normalisation (NFKC), hiding of private spans
+// An [Analyzer] runs fixed steps: dropping of markup (html.go), Unicode normalisation (NFKC), hiding of private spans
 // (private.go), cutting into words (words.go), then case folding, the stop list and the stemmer
 // of a language (language.go). The result is a [Document], and the same text and [Options]
 // always give the same one.
