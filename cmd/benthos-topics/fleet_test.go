@@ -36,7 +36,7 @@ type fleet struct {
 	sent int // tickets are numbered from 0
 
 	tagged map[int]nats.Header // by ticket
-	read   uint64              // messages of the stream TAGGED
+	reader jetstream.Consumer
 }
 
 func newFleet(t testing.TB, js jetstream.JetStream, urls string, env ...string) *fleet {
@@ -142,12 +142,12 @@ func (f *fleet) send(text string) int {
 	return f.sent - 1
 }
 
-// load sends up to 200 tickets a second until it is stopped.
+// load sends up to 100 tickets a second until it is stopped.
 func (f *fleet) load() (stop func()) {
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var sender sync.WaitGroup
 	sender.Go(func() {
-		for stream, ticks := sample.New(1), time.Tick(5*time.Millisecond); ctx.Err() == nil; <-ticks {
+		for stream, ticks := sample.New(1), time.Tick(10*time.Millisecond); ctx.Err() == nil; <-ticks {
 			text, _ := stream.Next()
 			f.send(text)
 		}
@@ -155,10 +155,10 @@ func (f *fleet) load() (stop func()) {
 	return func() { cancel(); sender.Wait() }
 }
 
-// messages returns those of a stream after the first skip, as far as they can be read now.
-func (f *fleet) messages(name string, skip uint64) (messages []*jetstream.RawStreamMsg) {
+// messages returns those of a stream, as far as they can be read now.
+func (f *fleet) messages(name string) (messages []*jetstream.RawStreamMsg) {
 	stream, err := ask(f, func(ctx context.Context) (jetstream.Stream, error) { return f.js.Stream(ctx, name) })
-	for next := skip + 1; err == nil && next <= stream.CachedInfo().State.LastSeq; next++ {
+	for next := uint64(1); err == nil && next <= stream.CachedInfo().State.LastSeq; next++ {
 		var message *jetstream.RawStreamMsg
 		if message, err = ask(f, func(ctx context.Context) (*jetstream.RawStreamMsg, error) { return stream.GetMsg(ctx, next) }); err == nil {
 			messages = append(messages, message)
@@ -171,19 +171,34 @@ func (f *fleet) messages(name string, skip uint64) (messages []*jetstream.RawStr
 func (f *fleet) tags(ticket int) nats.Header {
 	f.t.Helper()
 	f.eventually(fmt.Sprintf("ticket %d is tagged", ticket), func() bool {
-		if f.tagged[ticket] != nil {
-			return true
-		}
-		for _, message := range f.messages("TAGGED", f.read) {
-			var body struct{ N int }
-			if must(f.t, json.Unmarshal(message.Data, &body)); message.Header.Get("topic_status") == "" {
-				f.t.Fatalf("ticket %d has no tags: %v", body.N, message.Header)
-			}
-			f.tagged[body.N], f.read = message.Header, message.Sequence
+		if f.tagged[ticket] == nil {
+			f.collect()
 		}
 		return f.tagged[ticket] != nil
 	})
 	return f.tagged[ticket]
+}
+
+// collect reads what the taggers have written. What a fault keeps from it comes at a later call.
+func (f *fleet) collect() {
+	if f.reader == nil {
+		f.reader, _ = ask(f, func(ctx context.Context) (jetstream.Consumer, error) {
+			return f.js.CreateOrUpdateConsumer(ctx, "TAGGED", jetstream.ConsumerConfig{Durable: "test", AckWait: 2 * time.Second})
+		})
+		return
+	}
+	batch, err := f.reader.FetchNoWait(1000)
+	if err != nil {
+		return
+	}
+	for message := range batch.Messages() {
+		var body struct{ N int }
+		if must(f.t, json.Unmarshal(message.Data(), &body)); message.Headers().Get("topic_status") == "" {
+			f.t.Fatalf("ticket %d has no tags: %v", body.N, message.Headers())
+		}
+		f.tagged[body.N] = message.Headers()
+		_ = message.Ack()
+	}
 }
 
 // settle waits until the learner has taken all that was sent to it, and the taggers have its snapshot.

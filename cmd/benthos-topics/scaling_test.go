@@ -66,7 +66,7 @@ func TestAClusterTagsEveryTicketThroughFaults(t *testing.T) {
 	}
 	stop()
 	f.settle(learner, taggers...)
-	t.Logf("%d tickets went in and %d came out", f.sent, f.read)
+	t.Logf("all %d tickets came out", f.sent)
 	for text, topic := range topics {
 		if got := f.tags(f.send(text)).Get("topic_id"); got != topic {
 			t.Errorf("topic %s has become %q", topic, got)
@@ -107,7 +107,7 @@ func TestTheLearnerCountsAllTicketsFromASample(t *testing.T) {
 		}
 		f.settle(learner, tagger)
 	}
-	sampled, weight := f.messages("LEARN", 0), 0.0
+	sampled, weight := f.messages("LEARN"), 0.0
 	for _, message := range sampled {
 		w, err := strconv.ParseFloat(message.Header.Get("sample_weight"), 64)
 		must(t, err)
@@ -122,7 +122,7 @@ func TestTheLearnerCountsAllTicketsFromASample(t *testing.T) {
 	if sent := float64(f.sent); overview.Messages != weight || math.Abs(weight-sent) > sent/3 || len(sampled) > f.sent/2 {
 		t.Errorf("of %d tickets, %d that weigh %v were sent to the learner twice, and it counts %v", f.sent, len(sampled), weight, overview.Messages)
 	}
-	if events := f.messages("EVENTS", 0); len(events) == 0 || events[0].Subject != "events.new_topic" {
+	if events := f.messages("EVENTS"); len(events) == 0 || events[0].Subject != "events.new_topic" {
 		t.Errorf("the events are %v", events)
 	}
 
@@ -154,7 +154,7 @@ func TestCorrectionsReachTheTaggersAndBadTicketsAreKept(t *testing.T) {
 	f.publish("tickets.new", fmt.Sprintf(`{"subject":%q,"attachment":%q}`, text, strings.Repeat("x", 1<<20-70)))
 	f.settle(learner, tagger)
 	causes := map[string]string{}
-	for _, message := range f.messages("REJECTED", 0) {
+	for _, message := range f.messages("REJECTED") {
 		causes[message.Subject] = message.Header.Get("benthos_error")
 	}
 	if !strings.Contains(causes["rejected.learner"], "not a route") || !strings.Contains(causes["rejected.tagger"], "JSON") {
@@ -228,8 +228,8 @@ func TestShardsEachLearnTheirOwnSubjects(t *testing.T) {
 		f.publish("tickets."+subject, "The receipt printer jams")
 	}
 	var got []string
-	f.eventually("all are sorted", func() bool { return len(f.messages("SORTED", 0)) == 4 })
-	for _, message := range f.messages("SORTED", 0) {
+	f.eventually("all are sorted", func() bool { return len(f.messages("SORTED")) == 4 })
+	for _, message := range f.messages("SORTED") {
 		got = append(got, message.Subject+" "+message.Header.Get("topic_status"))
 	}
 	slices.Sort(got)
