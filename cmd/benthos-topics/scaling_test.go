@@ -89,6 +89,32 @@ func BenchmarkNewSubject(b *testing.B) {
 	b.ReportMetric(delays[len(delays)-1].Seconds(), "longest-s")
 }
 
+// BenchmarkShippedPipelines measures the processor time of a tagger, and then of the learner, on a backlog.
+func BenchmarkShippedPipelines(b *testing.B) {
+	server := natstest.Start(b)
+	f := newFleet(b, server.JetStream(), server.URL())
+	learner, tagger, stream := f.startLearner(b.TempDir()), f.startTagger(), sample.New(1)
+	send := func(n int) {
+		for range n {
+			text, _ := stream.Next()
+			f.send(text)
+		}
+	}
+	send(5000) // for the taggers to match against
+	f.settle(learner, tagger)
+	learner.kill()
+	tagger.kill()
+	send(b.N)
+	drain := func(m *member, stream, durable string) {
+		f.eventually("the backlog is through", func() bool { return f.drained(stream, durable) })
+		messages := m.metric("topic_messages", "")
+		m.kill()
+		b.ReportMetric(messages/(m.cmd.ProcessState.UserTime()+m.cmd.ProcessState.SystemTime()).Seconds(), durable+"-msgs/cpu-s")
+	}
+	drain(f.startTagger(), "TICKETS", "taggers")
+	drain(f.startLearner(learner.cmd.Dir), "LEARN", "learner")
+}
+
 func startPair(t *testing.T, args ...string) (f *fleet, learner, tagger *member) {
 	server := natstest.Start(t)
 	f = newFleet(t, server.JetStream(), server.URL(), "INTERVAL=100ms")
