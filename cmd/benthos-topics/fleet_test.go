@@ -40,8 +40,8 @@ type fleet struct {
 }
 
 func newFleet(t testing.TB, js jetstream.JetStream, urls string, env ...string) *fleet {
-	f := &fleet{t: t, js: js, tagged: map[int]nats.Header{}}
-	f.env = append(env, "NATS_URLS="+urls, "METRICS_PORT=0", "ADMIN_PORT=0", "PAST_TICKETS="+shipped(t, "sample/tickets.jsonl"))
+	f := &fleet{t: t, js: js, env: env, tagged: map[int]nats.Header{}}
+	f.env = append(f.env, "NATS_URLS="+urls, "METRICS_PORT=0", "ADMIN_PORT=0", "PAST_TICKETS="+shipped(t, "sample/tickets.jsonl"))
 	t.Cleanup(func() {
 		for i, m := range f.members {
 			if t.Failed() || strings.Contains(m.log.String(), "DATA RACE") {
@@ -71,12 +71,18 @@ func (f *fleet) start(config, dir string, env ...string) *member {
 	cmd.Env = slices.Concat(cmd.Env, f.env, env)
 	m := &member{f.t, cmd, launch(f.t, cmd)}
 	f.members = append(f.members, m)
-	m.log.await(f.t, "Input type nats_jetstream is now active", 1)
+	m.says("Input type nats_jetstream is now active")
 	return m
 }
 
 func (f *fleet) startLearner(dir string) *member { return f.start("nats_learner.yaml", dir) }
 func (f *fleet) startTagger() *member            { return f.start("nats_tagger.yaml", f.t.TempDir()) }
+
+// says waits for text in the log.
+func (m *member) says(text string) {
+	m.t.Helper()
+	m.log.await(m.t, text, 1)
+}
 
 func (m *member) kill() {
 	must(m.t, m.cmd.Process.Kill())
@@ -86,7 +92,7 @@ func (m *member) kill() {
 // get reads a path from the server whose address follows announcement in the log.
 func (m *member) get(announcement, path string) []byte {
 	m.t.Helper()
-	m.log.await(m.t, announcement, 1)
+	m.says(announcement)
 	response, err := http.Get(regexp.MustCompile(announcement + ` (http://[\d.:]+)`).FindStringSubmatch(m.log.String())[1] + path)
 	must(m.t, err)
 	defer response.Body.Close()

@@ -54,7 +54,7 @@ func TestAClusterTagsEveryTicketThroughFaults(t *testing.T) {
 
 		learner.kill()
 		learner = f.startLearner(t.TempDir())
-		learner.log.await(t, "from the published snapshot", 1)
+		learner.says("from the published snapshot")
 		recoverFrom("a move of the learner")
 
 		server := servers.Leader(f.js, []string{"TICKETS", "OBJ_topic-models", "LEARN", "TAGGED"}[round%4])
@@ -205,7 +205,7 @@ func TestATaggerOutlivesItsStore(t *testing.T) {
 		}
 	}
 	store.Kill()
-	tagger.log.await(t, `level=error msg="follow: `, 1)
+	tagger.says(`level=error msg="follow: `)
 	expectLastModel()
 	learner.kill()
 
@@ -223,7 +223,7 @@ func TestATaggerOutlivesItsStore(t *testing.T) {
 		_, err = bucket.PutBytes(t.Context(), key, value)
 		must(t, err)
 	}
-	tagger.log.await(t, "checksum", 1)
+	tagger.says("checksum")
 	expectLastModel()
 
 	f.startLearner(learner.cmd.Dir)
@@ -234,7 +234,7 @@ func TestASupersededLearnerSaysSoAndHandsItsMessagesBack(t *testing.T) {
 	t.Parallel()
 	f, first, tagger := startPair(t)
 	second := f.startLearner(t.TempDir())
-	first.log.await(t, "has stopped publishing", 1)
+	first.says("has stopped publishing")
 	const subjects = 10
 	for i := range subjects {
 		f.tags(f.send(newSubject(i)))
