@@ -3,6 +3,7 @@ package history
 
 import (
 	"bytes"
+	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -22,6 +23,7 @@ const (
 type Entry struct {
 	Topic      graph.ID        `json:"topic"`
 	Time       int64           `json:"time"` // in Unix milliseconds
+	Route string `json:"route,omitempty"`
 	Title      string          `json:"title"`
 	Keywords   []graph.Keyword `json:"keywords"` // the node's, after the message
 	Similarity float32         `json:"similarity"`
@@ -42,13 +44,19 @@ func (h *History) Add(node int, e Entry) {
 	h.nodes[node].Push(e, entriesPerNode)
 }
 
-// Of returns a node's entries, oldest first.
+// All yields a node's entries, oldest first.
+func (h *History) All(node int) iter.Seq[*Entry] {
+	if node >= len(h.nodes) {
+		return func(func(*Entry) bool) {}
+	}
+	return h.nodes[node].All()
+}
+
+// Of returns a copy of a node's entries, oldest first.
 func (h *History) Of(node int) []Entry {
 	entries := []Entry{}
-	if node >= 0 && node < len(h.nodes) {
-		for e := range h.nodes[node].All() {
-			entries = append(entries, *e)
-		}
+	for e := range h.All(node) {
+		entries = append(entries, *e)
 	}
 	return entries
 }
@@ -116,6 +124,7 @@ func (h *History) Encode(w *wire.Writer) {
 			w.Uint(uint64(e.Topic))
 			w.Int(e.Time)
 			w.Text(e.Title)
+			w.Text(e.Route)
 			w.Float(float64(e.Similarity))
 			w.Bool(e.New)
 			w.Bool(e.Reset)
@@ -133,7 +142,7 @@ func Decode(r *wire.Reader) History {
 	return History{wire.List(r, func(r *wire.Reader) ring.Ring[Entry] {
 		var last []graph.Keyword
 		return ring.Decode(r, entriesPerNode, func(r *wire.Reader) Entry {
-			e := Entry{Topic: graph.ID(r.Uint()), Time: r.Int(), Title: r.Text(), Similarity: float32(r.Float()), New: r.Bool(), Reset: r.Bool()}
+			e := Entry{Topic: graph.ID(r.Uint()), Time: r.Int(), Title: r.Text(), Route: r.Text(), Similarity: float32(r.Float()), New: r.Bool(), Reset: r.Bool()}
 			if r.Bool() {
 				last = graph.DecodeKeywords(r)
 			}

@@ -82,17 +82,16 @@ func (s *state) learn(op *learnOp, o outcomes) Tags {
 	s.dimension = max(s.dimension, len(op.message.Vector))
 	p := s.partition(op.partition)
 	p.traffic += op.weight
-	tags := Tags{Status: Empty}
+	tags := Tags{Status: Empty, Route: op.route, Confidence: op.confidence}
 	if len(op.message.Terms) > 0 {
-		tags = p.learn(op, o, s.settings.MinEventSize)
+		tags = p.learn(s, op, o)
 	}
-	s.setRoute(&tags, op)
 	p.count(op, tags, tags.Route == s.settings.FallbackRoute)
 	s.deliveries.Add(op.key, tags)
 	return tags
 }
 
-func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
+func (p *partition) learn(s *state, op *learnOp, o outcomes) Tags {
 	p.graph.Observe(op.message)
 	choice, ok := o.choice(p.graph)
 	if !ok {
@@ -112,12 +111,13 @@ func (p *partition) learn(op *learnOp, o outcomes, minEventSize int) Tags {
 	learned := p.graph.Topic(choice.Node)
 	t := p.relabel(learned)
 	tags.Label = t.label
+	s.setRoute(&tags, op)
 	t.volume += op.weight
 	p.history.Add(choice.Node, history.Entry{
-		Topic: learned.ID, Time: op.time, Title: op.title, Keywords: learned.Keywords,
+		Topic: learned.ID, Time: op.time, Title: op.title, Route: tags.Route, Keywords: learned.Keywords,
 		Similarity: float32(choice.Similarity), New: tags.Status == Started, Reset: tags.Reset,
 	})
-	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Elapsed: p.span.Extend(op.time), Stated: op.stated, Reporter: op.reporter}, minEventSize) {
+	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Elapsed: p.span.Extend(op.time), Stated: op.stated, Reporter: op.reporter}, s.settings.MinEventSize) {
 	case trend.Established:
 		p.raise(NewTopic, t, 0)
 	case trend.Spike:

@@ -3,12 +3,12 @@ package model
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/history"
-	"github.com/benthos-topics/benthos-topics/internal/ring"
 	"github.com/benthos-topics/benthos-topics/internal/trend"
 )
 
@@ -43,7 +43,7 @@ type TopicView struct {
 	Growth   float64   `json:"growth"`
 	Series   []float32 `json:"series"` // messages in each period
 
-	// RecentRoutes is where its last messages went, commonest first. Only those with an id are remembered.
+	// RecentRoutes is where its last messages went, commonest first.
 	RecentRoutes []RouteShare `json:"recent_routes,omitempty"`
 }
 
@@ -117,7 +117,6 @@ func (p *partition) overview(s *state) Overview {
 	for e := range p.events.All() {
 		o.Events = append(o.Events, EventView{e.ID, e.Type.String(), e.Label.ID, e.Other, e.Label.Name(), e.Size, e.Time})
 	}
-	p.countRoutes(s, o.Topics)
 	slices.SortStableFunc(o.Topics, func(a, b TopicView) int { return cmp.Compare(b.Messages, a.Messages) })
 	slices.Reverse(o.Events)
 	return o
@@ -134,41 +133,31 @@ func (p *partition) topicView(s *state, node int) TopicView {
 	if s.isRoute(t.route) { // one that has left the config has no effect
 		view.Route = t.route
 	}
-	if kept := p.history.Of(node); len(kept) > 0 && kept[len(kept)-1].Topic == current.ID {
-		view.Title = kept[len(kept)-1].Title
+	for e := range p.history.All(node) {
+		if e.Topic == current.ID {
+			view.Title = e.Title
+		}
 	}
+	view.RecentRoutes = routeShares(p.history.All(node), current.ID)
 	return view
 }
 
-// countRoutes sets the topics' RecentRoutes from the tags that are kept for redeliveries.
-func (p *partition) countRoutes(s *state, topics []TopicView) {
-	const perTopic = 24
-	if len(s.routing.names) == 0 {
-		return
-	}
-	last := make(map[graph.ID]*ring.Ring[string], len(topics))
-	for _, t := range topics {
-		last[t.ID] = &ring.Ring[string]{}
-	}
-	s.deliveries.Edit(func(tags *Tags) { // only reads
-		if tags.Label != nil && tags.Route != "" {
-			if routes := last[tags.Label.ID]; routes != nil {
-				routes.Push(tags.Route, perTopic)
-			}
+// routeShares returns where a topic's messages in the history of its node went.
+func routeShares(entries iter.Seq[*history.Entry], topic graph.ID) (shares []RouteShare) {
+	total := 0.0
+	for e := range entries {
+		if e.Topic != topic || e.Route == "" {
+			continue
 		}
-	})
-	for i, t := range topics {
-		topics[i].RecentRoutes = routeShares(last[t.ID])
+		i := slices.IndexFunc(shares, func(s RouteShare) bool { return s.Route == e.Route })
+		if i < 0 {
+			i, shares = len(shares), append(shares, RouteShare{Route: e.Route})
+		}
+		shares[i].Share++
+		total++
 	}
-}
-
-func routeShares(routes *ring.Ring[string]) (shares []RouteShare) {
-	counts := map[string]float64{}
-	for route := range routes.All() {
-		counts[*route]++
-	}
-	for route, count := range counts {
-		shares = append(shares, RouteShare{route, count / float64(routes.Len())})
+	for i := range shares {
+		shares[i].Share /= total
 	}
 	slices.SortFunc(shares, func(a, b RouteShare) int { return cmp.Or(cmp.Compare(b.Share, a.Share), cmp.Compare(a.Route, b.Route)) })
 	return shares
@@ -224,7 +213,6 @@ func (m *Model) Detail(key string, id graph.ID) (d Detail, err error) {
 			return fmt.Errorf("topic %v: %w", id, ErrNotFound)
 		}
 		one := []TopicView{p.topicView(s, node)}
-		p.countRoutes(s, one)
 		d = Detail{one[0], p.pasts(one)[one[0].ID]}
 		return nil
 	})

@@ -48,6 +48,7 @@ func TestProseTerms(t *testing.T) {
 		{"订单退款 ok 钱", "订单 单退 退款 钱"},
 		{"น้ำดี", "น้ํา าดี"},
 		{"?!… 👍 a", ""},
+		{"iphone12 ios17 error503, 2fa 123456 2fa", "iphone12 ios17 error503 2fa×2"},
 		{"<style>p {color: red}</style><div class=x>Re<b>fund</b>&nbsp;not<br/>paid to ann&#64;example.com</div>", "refund not paid"},
 		{"List<String> fails if size < max", "list string fails size max"},
 		{"\x1b[1;31mERROR\x1b[0m \x1b[32mdisk\x1b[0m full\x1b[", "error disk full"},

@@ -92,19 +92,23 @@ func findPrivate(text []byte) (start, end int) {
 func number(text []byte, at int) (start, end int, private bool) {
 	start, end = spanStart(text, at, "", at), at
 	for i, total := at, 0; ; {
-		digits := 0
+		digits, others := 0, 0
 		for c, size := classAt(text, i); c.inWord(); c, size = classAt(text, i) {
 			if c == digit {
 				digits++
+			} else {
+				others++
 			}
 			i += size
 		}
-		if digits == 0 {
+		// A word such as "2fa" or "iphone12" is no group of a number that a space parts it from.
+		isWord := others > digits
+		if digits == 0 || isWord && total > 0 && text[end] == ' ' {
 			break
 		}
 		end, total = i, total+digits
 		private = private || digits >= longWordDigits || total >= longGroupDigits
-		if i += groupGap(text[i:]); i == end {
+		if i += groupGap(text[i:]); i == end || isWord && text[end] == ' ' {
 			break
 		}
 	}
