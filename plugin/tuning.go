@@ -37,7 +37,7 @@ func tuningFields() []*service.ConfigField {
 			"A set of defaults for the tuning fields: `default` for prose, `logs` for log lines, `paper` for Hohman and Marchette's model as published. "+
 				"A stored model keeps its preset for life.").Optional(),
 		ranged(service.NewFloatField, fieldThreshold,
-			"How close a message must be to a topic to join it: the paper's τ. Higher gives more and narrower topics. The default is 0.115, 0.1 under `paper` and 0.78 under `logs`. Under `default` it applies to a score, and is scaled to the length of the text."),
+			"How close a message must be to a topic to join it: the paper's τ. Higher gives more and narrower topics. The default is 0.115, 0.1 under `paper` and 0.78 under `logs`. Under `default` it applies to a score, and is scaled to the stream's texts: lower for long ones."),
 		ranged(service.NewFloatField, fieldAlpha,
 			"How fast word frequencies forget: the paper's α. They remember about 1/α messages. The default is 0.0001, or 0.1 under `paper`.").Advanced(),
 		ranged(service.NewFloatField, fieldBeta,
@@ -50,12 +50,12 @@ func tuningFields() []*service.ConfigField {
 		ranged(service.NewFloatField, fieldThemeResolution,
 			"How fine the themes are. Lower gives fewer and broader ones. The default is 1."),
 		ranged(service.NewFloatField, fieldMergeThreshold,
-			"How alike two topics must be to become one; 0 turns merging off. The default is 0.36, or 0 under `paper` and `logs`.").Advanced(),
+			"How alike two topics must be to become one; 0 turns merging off. The default is 0.33, or 0 under `paper` and `logs`.").Advanced(),
 		ranged(service.NewIntField, fieldSharedNeighbors,
 			"Two topics that have this many of their six nearest neighbours in common merge at three quarters of `merge_threshold`. The default, 0, turns that off.").Advanced(),
 		ranged(service.NewFloatField, fieldSplitThreshold,
-			"A topic divides when its two halves are less alike than this, which must be under `merge_threshold`; 0 turns splitting off. "+
-				"The default is 0.1, or 0 under `paper` and `logs`.").Advanced(),
+			"A topic divides when its two halves are less alike than this and would not merge again; 0 turns splitting off. "+
+				"The default is 0.3, or 0 under `paper` and `logs`.").Advanced(),
 		ranged(service.NewIntField, fieldLearners,
 			"How many nodes may learn from one message. Runners-up that pass the threshold learn a share of the words that they already hold. The default is 1.").Advanced(),
 		choiceField(fieldEdges, []string{string(graph.LazyEdges), string(graph.RowEdges), string(graph.FullEdges)},

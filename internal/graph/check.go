@@ -43,6 +43,9 @@ func (g *Graph) checkNode(index int, n *node) error {
 	if n.ID != 0 && (n.Theme == 0 || n.Size < 1) {
 		return errors.New("it has no theme or no message")
 	}
+	if size := len(n.dense.sum); size != len(g.stream.dense.sum) && (size > 0 || n.dense.length != 0) {
+		return fmt.Errorf("its vector has %d numbers", size)
+	}
 	for _, e := range &n.edges {
 		if int(e.node) >= len(g.nodes) || !(e.similarity >= 0 && e.similarity <= 1) {
 			return fmt.Errorf("it has the edge %+v", e)

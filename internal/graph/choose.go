@@ -31,14 +31,13 @@ type Choice struct {
 
 // Choose decides where the observed message goes.
 func (g *Graph) Choose() (c Choice) {
-	s, terms := &g.scratch, len(g.message.Terms)
-	match, joins := g.best(s, terms)
+	s := &g.scratch
+	match, joins := g.best(s)
 	if c.Match = match; !joins {
 		c.Node, c.Founds = g.vacancy(), g.newID()
-		neighbours := g.nearest(s, c.Node)
-		c.Theme = cmp.Or(g.themeAmong(&neighbours), g.derivedID(uint64(c.Founds)))
+		c.Theme = cmp.Or(g.themeNear(s, c.Node), g.derivedID(uint64(c.Founds)))
 	} else if g.tuning.Learners > 1 {
-		scorer := g.scorer(s, terms)
+		scorer := g.scorer(s)
 		s.runnersUp(c.Also[:0], g.tuning.Learners-1, func(other candidate) bool {
 			return int(other.node) != match.Node && other.cosine > 0 && scorer.score(other) >= scorer.bar
 		})
@@ -50,7 +49,7 @@ func (g *Graph) Choose() (c Choice) {
 // match holds only the highest cosine.
 func (g *Graph) Match(m Message, s *Scratch) (match Match, found bool) {
 	g.compare(m, s)
-	return g.best(s, len(m.Terms))
+	return g.best(s)
 }
 
 // RunnersUp appends the n closest nodes other than the chosen one, closest first. It reads s after

@@ -13,9 +13,10 @@ import (
 type Scratch struct {
 	counts     []lexicon.Component // the known words
 	weights    []lexicon.Component // counts × IDF
-	length     float64             // of the weights, unknown words too
-	plain      float64             // squared length of the counts
-	background float64             // mean cosine to a message of the stream
+	dense      dense
+	length     float64 // of the weights, unknown words too
+	plain      float64 // squared length of the counts
+	background float64 // mean cosine to a message of the stream
 	candidates []candidate
 	closest    candidate
 
@@ -55,7 +56,9 @@ func (g *Graph) Observe(m Message) {
 	if g.rules.adaptive {
 		g.lexicon.AddToMean(s.weights, math.Sqrt(s.length))
 	}
+	g.centre(s, m.Vector)
 	g.measure(s)
+	g.stream.addVector(m.Vector)
 	g.stream.add(g.clock, len(m.Terms), s.closest.cosine)
 }
 
@@ -83,6 +86,7 @@ func (g *Graph) compare(m Message, s *Scratch) {
 			s.lengthen(g.count(term, i, title), g.lexicon.UnknownIDF())
 		}
 	}
+	g.centre(s, m.Vector)
 	g.measure(s)
 }
 
@@ -92,10 +96,12 @@ func (g *Graph) load(s *Scratch, index int) {
 	for _, e := range g.nodes[index].terms {
 		s.add(e.term, *g.z(e), g.lexicon.IDF(e.term))
 	}
+	s.dense.add(1, g.nodes[index].dense.sum)
 }
 
 func (s *Scratch) begin() {
 	s.counts, s.weights, s.length, s.plain = s.counts[:0], s.weights[:0], 0, 0
+	s.dense.clear()
 }
 
 func (s *Scratch) add(id lexicon.ID, count, idf float64) {
@@ -127,6 +133,9 @@ func (g *Graph) measure(s *Scratch) {
 			s.closest = c
 		}
 	}
+	if s.dense.length > 0 {
+		g.mixDense(s)
+	}
 }
 
 // tiny stands in for 0 under a division.
@@ -152,13 +161,12 @@ func (g *Graph) walk(s *Scratch) []int32 {
 	return touched[:met]
 }
 
-// A message's first words and its title say most about its subject.
+// A message's first words say most about its subject.
 const (
-	repeatWeight  = 0.35 // of the logarithm of a count
-	openingWeight = 1.3  // added to the first word, and half of it to word number openingLength
+	repeatWeight  = 0.4 // of the logarithm of a count
+	openingWeight = 1.2 // added to the first word, and half of it to word number openingLength
 	openingLength = 15.0
-	titleExtra    = 0.2
-	threadExtra   = 10.0 // × burstiness: in a thread, the subject line is what stays
+	threadExtra   = 2.5 // × burstiness: in a thread, the subject line is what stays
 )
 
 // count returns what the ith distinct term of a message counts.
@@ -176,7 +184,7 @@ func (g *Graph) count(term text.Term, i int, titleWeight float64) float64 {
 	return count
 }
 
-func (g *Graph) titleWeight() float64 { return 1 + titleExtra + threadExtra*g.lexicon.Burstiness() }
+func (g *Graph) titleWeight() float64 { return 1 + threadExtra*g.lexicon.Burstiness() }
 
 var logs = func() (table [1024]float64) {
 	for n := 1; n < len(table); n++ {

@@ -21,8 +21,9 @@ const (
 )
 
 const (
-	maxEdges   = 16 // of a node
-	shownEdges = 6
+	maxEdges     = 32 // of a node
+	shownEdges   = 6
+	rankCentring = 0.8
 )
 
 type edge struct {
@@ -36,33 +37,33 @@ type row [maxEdges]edge
 
 func (g *Graph) stands(e edge) bool { return e.topic != 0 && g.nodes[e.node].ID == e.topic }
 
-// nearest returns the row of the vector in s, leaving out the node self. Large nodes rank a little
-// higher, or a row would fill with stray messages.
-func (g *Graph) nearest(s *Scratch, self int) (r row) {
+// nearest fills edges, which are zero, from the vector in s, leaving out the node self. Nodes rank
+// as they would score, or a row would fill with stray messages.
+func (g *Graph) nearest(edges []edge, s *Scratch, self int) {
 	var ranks [maxEdges]float64
-	centring := themeCentring * s.background / g.lexicon.MeanSquare()
+	centring := rankCentring * s.background / g.lexicon.MeanSquare()
 	for _, c := range s.candidates {
 		summary := &g.summaries[c.node]
-		rank, at := (c.cosine-centring*summary.background)*summary.favour, maxEdges-1
+		rank, at := (c.cosine-centring*summary.background)*summary.favour, len(edges)-1
 		if rank <= ranks[at] || int(c.node) == self {
 			continue
 		}
 		for ; at > 0 && ranks[at-1] < rank; at-- {
-			ranks[at], r[at] = ranks[at-1], r[at-1]
+			ranks[at], edges[at] = ranks[at-1], edges[at-1]
 		}
-		ranks[at], r[at] = rank, edge{node: c.node, similarity: float32(c.cosine)}
+		ranks[at], edges[at] = rank, edge{node: c.node, similarity: float32(c.cosine)}
 	}
-	for i := 0; i < maxEdges && ranks[i] > 0; i++ {
-		r[i].topic = g.nodes[r[i].node].ID
+	for i := 0; i < len(edges) && ranks[i] > 0; i++ {
+		edges[i].topic = g.nodes[edges[i].node].ID
 	}
-	return r
 }
 
 // freshRow compares a node with all others.
-func (g *Graph) freshRow(s *Scratch, index int) row {
+func (g *Graph) freshRow(s *Scratch, index int) (r row) {
 	g.load(s, index)
 	g.measure(s)
-	return g.nearest(s, index)
+	g.nearest(r[:], s, index)
+	return r
 }
 
 // rowOf returns a node's edges as the scheme has them. It may use s.
@@ -119,6 +120,7 @@ func (g *Graph) review(index int) {
 	n.reviewAt = n.Size + int64(math.Ceil(min(float64(n.Size)*reviewGrowth, longestReview)))
 	if n.mass > largestMass { // or no new word could ever outweigh the old ones
 		g.shrink(index, 0.5)
+		n.dense.scale(0.5)
 	}
 	n.edges = g.freshRow(s, index)
 	if g.tuning.Edges == RowEdges {

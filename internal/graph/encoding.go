@@ -14,6 +14,7 @@ func (g *Graph) Capture() func(*wire.Writer) {
 		clock: g.clock, regroupAt: g.regroupAt, stream: g.stream,
 		lexicon: g.lexicon.Copy(), nodes: slices.Clone(g.nodes), summaries: slices.Clone(g.summaries),
 	}
+	c.stream.dense = c.stream.dense.clone()
 	total := 0
 	for i := range c.nodes {
 		total += len(c.nodes[i].terms)
@@ -26,7 +27,7 @@ func (g *Graph) Capture() func(*wire.Writer) {
 			counts = append(counts, *g.z(e))
 		}
 		entries = append(entries, n.terms...)
-		n.terms = entries[len(entries)-len(n.terms):]
+		n.terms, n.dense = entries[len(entries)-len(n.terms):], n.dense.clone()
 	}
 	return func(w *wire.Writer) { c.encode(w, counts) }
 }
@@ -98,10 +99,11 @@ func (g *Graph) index(counts []float64) {
 type numbers struct {
 	floats []*float64
 	ints   []*int64
+	dense  *dense
 }
 
 func (g *Graph) numbers() numbers {
-	return numbers{[]*float64{&g.stream.level, &g.stream.length}, []*int64{&g.clock, &g.regroupAt}}
+	return numbers{[]*float64{&g.stream.level, &g.stream.length, &g.stream.vectors}, []*int64{&g.clock, &g.regroupAt}, &g.stream.dense}
 }
 
 func (n *node) numbers(s *summary) numbers {
@@ -111,6 +113,7 @@ func (n *node) numbers(s *summary) numbers {
 			&n.scale, &n.mass, &n.claim, &n.cohesion, &n.dotMean, &n.halves.sizes[0], &n.halves.sizes[1], &n.halves.leaning,
 		},
 		[]*int64{&n.Size, &n.Born, &n.Last, &n.reviewAt},
+		&n.dense,
 	}
 }
 
@@ -121,6 +124,8 @@ func encodeNumbers(w *wire.Writer, n numbers) {
 	for _, v := range n.ints {
 		w.Int(*v)
 	}
+	w.Floats(n.dense.sum)
+	w.Float(n.dense.length)
 }
 
 func decodeNumbers(r *wire.Reader, n numbers) {
@@ -130,6 +135,7 @@ func decodeNumbers(r *wire.Reader, n numbers) {
 	for _, v := range n.ints {
 		*v = r.Int()
 	}
+	*n.dense = dense{r.Floats(), r.Float()}
 }
 
 func (n *node) encode(w *wire.Writer, s *summary) {

@@ -54,6 +54,10 @@ func randomMessage(random *rand.Rand) Message {
 
 func learn(g *Graph, m Message) (choice Choice, reset bool) {
 	g.Observe(m)
+	return finish(g)
+}
+
+func finish(g *Graph) (choice Choice, reset bool) {
 	choice = g.Choose()
 	reset = g.Learn(choice).ID != 0
 	for change, due := g.Upkeep(); due; change, due = g.Upkeep() {
@@ -70,9 +74,15 @@ func encoded(g *Graph) []byte {
 
 func tight(t *Tuning) { t.MaxNodes, t.MaxLexicon = 20, 300 }
 
+// restless turns on every option, and makes merges and splits common.
+func restless(t *Tuning) {
+	t.MergeThreshold, t.SplitThreshold, t.SharedNeighbours = 0.3, 0.29, 3
+	t.Learners, t.AdaptiveThreshold, t.AdaptiveAlpha = MaxLearners, true, true
+}
+
 func TestBoundsAndNormsHoldThroughPruning(t *testing.T) {
 	for preset := range presets {
-		g, random := newGraph(t, preset, tight), rand.New(rand.NewPCG(1, 2))
+		g, random := newGraph(t, preset, tight, restless), rand.New(rand.NewPCG(1, 2))
 		for i := range 2000 {
 			learn(g, randomMessage(random))
 			if i == 1000 {
@@ -88,16 +98,21 @@ func TestBoundsAndNormsHoldThroughPruning(t *testing.T) {
 }
 
 func TestReplayAndDecodingRebuildTheGraph(t *testing.T) {
+	kinds := map[ChangeKind]int{}
 	for preset := range presets {
-		g, replayed, random := newGraph(t, preset, tight), newGraph(t, preset, tight), rand.New(rand.NewPCG(3, 4))
+		g, replayed, random := newGraph(t, preset, tight, restless), newGraph(t, preset, tight, restless), rand.New(rand.NewPCG(3, 4))
 		for i := range 2000 {
 			m := randomMessage(random)
+			if i%3 > 0 {
+				m = withVector(m, random.IntN(3))
+			}
 			var w wire.Writer
 			g.Observe(m)
 			choice := g.Choose()
 			choice.Encode(&w)
 			g.Learn(choice)
 			for change, due := g.Upkeep(); due; change, due = g.Upkeep() {
+				kinds[change.Kind]++
 				change.Encode(&w)
 				g.Apply(change)
 			}
@@ -120,6 +135,9 @@ func TestReplayAndDecodingRebuildTheGraph(t *testing.T) {
 		if !bytes.Equal(encoded(g), encoded(replayed)) {
 			t.Errorf("%s: the graphs differ", preset)
 		}
+	}
+	if len(kinds) != int(Regroup)+1 {
+		t.Errorf("the changes were only %v", kinds)
 	}
 }
 

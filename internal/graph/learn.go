@@ -11,27 +11,24 @@ import (
 const (
 	cohesionMemory = 200.0 // messages of the node
 	runnerUpShare  = 0.2   // of a message, learned by a runner-up as close as the winner
-	doubtPower     = 0.4
 	chancePrior    = 20.0
-	chanceShare    = 0.4
 )
 
 // Learn adds the observed message to the chosen node. It returns the topic that the node
 // dropped to make room, if any.
 func (g *Graph) Learn(c Choice) (retired Topic) {
-	weight := 1.0
 	if c.Founds != 0 {
 		retired = g.found(c.Node, c.Founds)
-		g.nodes[c.Node].Theme, g.nodes[c.Node].edges = c.Theme, g.nearest(&g.scratch, c.Node)
-	} else if g.rules.adaptive { // a doubtful member teaches less
-		weight = math.Exp(doubtPower * math.Log(max(leastResidual, c.Similarity)/max(leastResidual, usualLevel+g.stream.level)))
 	}
 	n := &g.nodes[c.Node]
-	if c.Founds == 0 {
+	if c.Founds != 0 {
+		n.Theme = c.Theme
+		g.nearest(n.edges[:], &g.scratch, c.Node)
+	} else {
 		n.cohesion += (c.Similarity - n.cohesion) / min(float64(n.Size)+2, cohesionMemory)
 	}
 	n.Size, n.Last, n.claim = n.Size+1, g.clock, n.claimAt(g.clock)+1
-	g.absorb(c.Node, weight, cmp.Or(g.tuning.Beta, 1-c.Similarity))
+	g.absorb(c.Node, cmp.Or(g.tuning.Beta, 1-c.Similarity))
 	for _, m := range c.Also {
 		if m.Similarity > 0 {
 			g.reinforce(m.Node, runnerUpShare*min(1, m.Similarity/c.Similarity))
@@ -50,19 +47,19 @@ func (g *Graph) Learn(c Choice) (retired Topic) {
 	return retired
 }
 
-// absorb adds the observed message to a node: its unit vector × weight, or by equation 4.
-func (g *Graph) absorb(index int, weight, beta float64) {
+// absorb adds the observed message to a node: its unit vector, or by equation 4.
+func (g *Graph) absorb(index int, beta float64) {
 	n, s, unit := &g.nodes[index], &g.scratch, 1/math.Sqrt(g.scratch.plain)
 	if g.rules.blend {
 		g.decay(index, 1-beta)
 	} else {
 		n.mass++
 	}
-	norm, chance := &g.summaries[index].norm, float32(chanceShare*n.claim/(min(float64(g.clock), claimMemory)+chancePrior))
+	norm, chance := &g.summaries[index].norm, float32(n.claim/(min(float64(g.clock), claimMemory)+chancePrior))
 	norm.moveTo(g.lexicon.Base())
 	g.entries = g.entries[:0]
 	for _, c := range s.counts {
-		p, by := g.hold(index, c.ID), c.Value*unit*weight
+		p, by := g.hold(index, c.ID), c.Value*unit
 		if g.rules.blend {
 			if by = c.Value / n.scale; p.z != 0 {
 				by *= beta
@@ -75,7 +72,10 @@ func (g *Graph) absorb(index int, weight, beta float64) {
 	if g.tuning.SplitThreshold > 0 {
 		g.takeSides(n, g.entries, unit)
 	}
-	n.dotMean += s.background * s.length * unit * weight
+	if s.dense.length > 0 {
+		n.dense.add(1/s.dense.length, s.dense.sum)
+	}
+	n.dotMean += s.background * s.length * unit
 	g.trim(index)
 	g.summarize(index)
 }

@@ -6,11 +6,12 @@ import (
 )
 
 const (
-	mergeCentring    = 0.8
-	mergeLengthPower = 0.52
+	mergeCentring    = 0.86
+	mergeLengthPower = 0.54
 	mergeThreadPower = 2.5
-	sampleNoise      = 1.1  // in messages: few of them understate how close two subjects are
-	settledPower     = 0.21 // two large topics have shown that they are apart
+	sampleNoise      = 2.2  // in messages: few of them understate how close two subjects are
+	settledPower     = 0.38 // two large topics have shown that they are apart
+	mergeCandidates  = 12
 	neighbourhood    = 6    // the nearest nodes that count as a node's neighbours
 	neighbourRelief  = 0.75 // of the bar, for two nodes that share their neighbours
 	largestTakeover  = 2.0  // see mayMerge
@@ -23,7 +24,7 @@ func (g *Graph) group(index int) group {
 	return group{max(1, g.nodes[index].claim), g.summaries[index].background}
 }
 
-// likeness turns the cosine of two groups into what the merge and split thresholds apply to.
+// likeness turns the cosine of two groups into what the merge threshold applies to.
 // Without the default preset's adjustments, that is the cosine.
 func (g *Graph) likeness(cosine float64, a, b group) float64 {
 	if !g.rules.adaptive {
@@ -33,8 +34,8 @@ func (g *Graph) likeness(cosine float64, a, b group) float64 {
 	return g.centred(cosine, a.background, b.background, mergeCentring) * noise * math.Exp(-settledPower*math.Log(min(a.size, b.size)))
 }
 
-func (g *Graph) mergeGrain() float64 {
-	return g.grain(math.Log(max(1, g.stream.length)), mergeLengthPower, mergeThreadPower)
+func (g *Graph) mergeBar() float64 {
+	return g.tuning.MergeThreshold * g.grain(mergeLengthPower, mergeThreadPower)
 }
 
 // dueMerge returns the best merge of a node that has just been reviewed, if any is good enough.
@@ -42,9 +43,9 @@ func (g *Graph) dueMerge(index int) (merge Change, due bool) {
 	if g.tuning.MergeThreshold == 0 {
 		return merge, false
 	}
-	n, bar := &g.nodes[index], g.tuning.MergeThreshold*g.mergeGrain()
+	n, bar := &g.nodes[index], g.mergeBar()
 	best := bar * neighbourRelief
-	for _, e := range &n.edges {
+	for _, e := range n.edges[:mergeCandidates] {
 		if !g.stands(e) || !g.mayMerge(n, &g.nodes[e.node]) {
 			continue
 		}
@@ -96,6 +97,7 @@ func (g *Graph) merge(into, from int) {
 		z := *g.z(e) * other.scale / n.scale
 		g.hold(into, e.term).z += z
 	}
+	n.dense.add(1, other.dense.sum)
 	if other.Size > n.Size {
 		n.Theme = other.Theme
 	}

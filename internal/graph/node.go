@@ -13,6 +13,7 @@ import (
 type node struct {
 	Topic
 	terms []entry
+	dense dense
 	scale float64 // a true count is z × scale, so equation 4 decays all words at once
 
 	mass     float64 // the messages that the counts add up to
@@ -143,7 +144,8 @@ func (g *Graph) vacate(index int) {
 	n := &g.nodes[index]
 	g.dropAll(index)
 	delete(g.byID, n.ID)
-	*n = node{terms: n.terms, scale: 1}
+	n.dense.clear()
+	*n = node{terms: n.terms, dense: n.dense, scale: 1}
 }
 
 // found gives a node, or the next after the last, to a topic without words. It returns the topic that the node had.

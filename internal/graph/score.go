@@ -11,25 +11,25 @@ import (
 //   - is a partial correlation: most of what message and node share with the average message is
 //     taken out, so only what is particular to them counts;
 //   - favours a node by its recent size, and discounts it by its idle time, as a prior would;
-//   - must pass a bar that follows the message's length and the stream's character.
+//   - must pass a bar that follows the length of the stream's messages and how close they come.
 //
 // The constants were fitted together; docs/quality.md gives the method and what each part adds.
 const (
-	joinCentring   = 0.7 // the share of the average message that is taken out
-	ownBackground  = 0.7 // how far the message's own likeness to the average stands in for the usual one
-	normCentring   = 0.62
-	sizePower      = 0.09
-	idleDiscount   = 0.66
+	joinCentring   = 0.73 // the share of the average message that is taken out
+	ownBackground  = 0.5  // how far the message's own likeness to the average stands in for the usual one
+	normCentring   = 0.76
+	sizePower      = 0.1
+	idleDiscount   = 0.7
 	idleScale      = 76.0 // messages
 	idleLimit      = 3.0
-	cohesionShare  = 0.2 // of a node's usual cosine to its members, which a newcomer must reach
+	cohesionShare  = 0.3 // of a node's usual cosine to its members, which a newcomer must reach
 	lookalikeLimit = 0.7
 
 	shortMessage  = 6.0 // distinct words, for which the bar is the threshold
-	lengthPower   = 0.41
+	lengthPower   = 0.43
 	threadPower   = 1.65 // × burstiness: where messages come in threads, long ones must be close too
 	usualLevel    = 0.3
-	levelPower    = 0.3
+	levelPower    = 0.65
 	streamMemory  = 1000.0 // messages
 	streamPrior   = 10.0
 	leastResidual = 0.05
@@ -37,8 +37,10 @@ const (
 
 // stream holds moving averages over the messages.
 type stream struct {
-	level  float64 // the highest cosine to a node, less usualLevel
-	length float64 // distinct words
+	level   float64 // the highest cosine to a node, less usualLevel
+	length  float64 // distinct words
+	dense   dense   // the sum of the messages' vectors
+	vectors float64 // in that sum
 }
 
 func (s *stream) add(clock int64, terms int, highest float64) {
@@ -46,12 +48,13 @@ func (s *stream) add(clock int64, terms int, highest float64) {
 	s.length += (float64(terms) - s.length) / min(float64(clock), streamMemory)
 }
 
-// grain returns the factor on a threshold for texts of this length, given as a logarithm. Long
+// grain returns the factor on a threshold for this stream. Long
 // texts on one subject have low cosines, and a stream of close matches calls for narrow topics.
-func (g *Graph) grain(logLength, lengthPower, threadPower float64) float64 {
+func (g *Graph) grain(lengthPower, threadPower float64) float64 {
 	if !g.rules.adaptive {
 		return 1
 	}
+	logLength := math.Log(max(1, g.stream.length))
 	power := min(threadPower*g.lexicon.Burstiness()-lengthPower, lengthPower)
 	level := max(leastResidual, 1+g.stream.level/usualLevel)
 	return math.Exp(power*(logLength-math.Log(shortMessage)) + levelPower*math.Log(level))
@@ -82,12 +85,12 @@ type scorer struct {
 	bar, centring float64
 }
 
-func (g *Graph) scorer(s *Scratch, terms int) scorer {
+func (g *Graph) scorer(s *Scratch) scorer {
 	if !g.rules.adaptive {
 		return scorer{g, g.tuning.Threshold, 0}
 	}
 	return scorer{
-		g, g.tuning.Threshold * g.grain(logOf(terms), lengthPower, threadPower) * g.residual(s.background, normCentring),
+		g, g.tuning.Threshold * g.grain(lengthPower, threadPower) * g.residual(s.background, normCentring),
 		joinCentring * (1 + ownBackground*(s.background/g.lexicon.MeanSquare()-1)),
 	}
 }
@@ -111,8 +114,8 @@ func (s scorer) score(c candidate) float64 {
 
 // best returns the node that a compared message joins. If there is none, the match holds only
 // the highest cosine.
-func (g *Graph) best(s *Scratch, terms int) (Match, bool) {
-	scorer := g.scorer(s, terms)
+func (g *Graph) best(s *Scratch) (Match, bool) {
+	scorer := g.scorer(s)
 	best, bar := Match{Node: math.MaxInt}, scorer.bar
 	for _, c := range s.candidates {
 		if scorer.ceiling(c) < bar {

@@ -9,9 +9,10 @@ import (
 // half, so no message is kept, and the cost is that of adding the message. When the halves turn
 // out to be less alike than two topics may be, the node divides.
 const (
-	smallestHalf = 15.0  // messages
-	halvesMemory = 300.0 // messages, past which both halves fade
-	leaningRate  = 20.0  // messages that the usual leaning is averaged over
+	splitCentring = 0.8
+	smallestHalf  = 8.0   // messages
+	halvesMemory  = 300.0 // messages, past which both halves fade
+	leaningRate   = 20.0  // messages that the usual leaning is averaged over
 )
 
 type halves struct {
@@ -49,7 +50,7 @@ func (g *Graph) takeSides(n *node, entries []int32, unit float64) {
 // apart. In a full graph it first returns the retirement that makes room.
 func (g *Graph) dueSplit(index int) (Change, bool) {
 	n := &g.nodes[index]
-	if g.tuning.SplitThreshold == 0 || n.Pinned || !n.divisible() || g.likenessOfHalves(n) >= g.tuning.SplitThreshold*g.mergeGrain() {
+	if g.tuning.SplitThreshold == 0 || n.Pinned || !n.divisible() || !g.halvesDiffer(n) {
 		return Change{}, false
 	}
 	if g.Len() < g.tuning.MaxNodes {
@@ -63,7 +64,8 @@ func (n *node) divisible() bool {
 	return min(n.halves.sizes[0], n.halves.sizes[1]) >= smallestHalf && n.Size >= 2
 }
 
-func (g *Graph) likenessOfHalves(n *node) float64 {
+// halvesDiffer reports whether a node's halves are under the split threshold, and would not merge again.
+func (g *Graph) halvesDiffer(n *node) bool {
 	var squares, backgrounds [2]float64
 	dot := 0.0
 	for _, e := range n.terms {
@@ -74,7 +76,12 @@ func (g *Graph) likenessOfHalves(n *node) float64 {
 		backgrounds = [2]float64{backgrounds[0] + a*mean, backgrounds[1] + b*mean}
 	}
 	a, b := math.Sqrt(squares[0]+tiny), math.Sqrt(squares[1]+tiny)
-	return g.likeness(dot/a/b, group{n.halves.sizes[0], backgrounds[0] / a}, group{n.halves.sizes[1], backgrounds[1] / b})
+	cosine, first, second := dot/a/b, group{n.halves.sizes[0], backgrounds[0] / a}, group{n.halves.sizes[1], backgrounds[1] / b}
+	// Even halves drawn by lot differ, the more so the smaller they are and the looser the topic.
+	signal := min(first.size, second.size) * n.cohesion * n.cohesion
+	byLot := signal / (signal + 1 - n.cohesion*n.cohesion)
+	return g.centred(cosine, first.background, second.background, splitCentring) < g.tuning.SplitThreshold*byLot &&
+		(g.tuning.MergeThreshold == 0 || g.likeness(cosine, first, second) < g.mergeBar())
 }
 
 // split moves a node's smaller half to a free node. Each word's count is shared out as the halves hold it.
@@ -104,6 +111,7 @@ func (g *Graph) split(index int, id ID) {
 	part.Parent, part.Theme, part.Last, part.scale, part.cohesion = n.ID, n.Theme, n.Last, n.scale, n.cohesion
 	part.Size, part.claim, part.mass = max(1, int64(float64(n.Size)*share)), n.claim*share, n.mass*share
 	n.Size, n.claim, n.mass, n.halves = n.Size-part.Size, n.claim-part.claim, n.mass-part.mass, halves{}
+	n.dense.clear() // it has no halves, so both parts learn theirs afresh
 	g.summaries[index].norm, g.summaries[free].norm = g.freshNorm(index), g.freshNorm(free)
 	g.review(free)
 	g.review(index)

@@ -12,12 +12,13 @@ import (
 // from time to time all topics are grouped afresh, each group keeping the id of the theme that
 // most of its messages had.
 const (
-	themeCentring = 0.5
-	selfWeight    = 0.3  // of a topic's tie to itself, which lets a large topic be a theme alone
-	themeLoyalty  = 1.5  // on an edge within a theme, so that a near tie moves nothing
-	regroupGrowth = 0.15 // of the clock, between two groupings
-	shortestGroup = 10.0 // messages between two groupings
-	longestGroup  = 8.0  // messages a node between two groupings
+	themeCentring   = 0.9
+	usualResolution = 0.75 // of modularity, at a theme_resolution of 1
+	selfWeight      = 0.6  // of a topic's tie to itself, which lets a large topic be a theme alone
+	themeLoyalty    = 1.5  // on an edge within a theme, so that a near tie moves nothing
+	regroupGrowth   = 0.15 // of the clock, between two groupings
+	shortestGroup   = 10.0 // messages between two groupings
+	longestGroup    = 8.0  // messages a node between two groupings
 )
 
 // A Move gives a node's topic another theme.
@@ -26,12 +27,15 @@ type Move struct {
 	Theme ID
 }
 
-// themeAmong returns the theme that the edges of a row are strongest to, or 0.
-func (g *Graph) themeAmong(r *row) (theme ID) {
-	var themes [maxEdges]ID
-	var votes [maxEdges]float64
+// themeNear returns the theme that the vector in s is most tied to, or 0, leaving out a node that it replaces.
+func (g *Graph) themeNear(s *Scratch, replaced int) (theme ID) {
+	const voters = 8
+	var themes [voters]ID
+	var votes [voters]float64
+	var edges [voters]edge
+	g.nearest(edges[:], s, replaced)
 	most := 0.0
-	for i, e := range r {
+	for i, e := range edges {
 		if e.topic == 0 {
 			break
 		}
@@ -45,7 +49,7 @@ func (g *Graph) themeAmong(r *row) (theme ID) {
 }
 
 func (g *Graph) regrouping() Change {
-	groups := community.Detect(len(g.nodes), g.ties(), g.tuning.ThemeResolution)
+	groups := community.Detect(len(g.nodes), g.ties(), usualResolution*g.tuning.ThemeResolution)
 	themes, change := g.inherit(groups), Change{Kind: Regroup}
 	for node, topic := range g.Topics() {
 		theme := &themes[groups[node]]

@@ -49,7 +49,7 @@ var presets = map[string]preset{
 	"default": {
 		Tuning{
 			Threshold: 0.115, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500,
-			MergeThreshold: 0.36, SplitThreshold: 0.1, AdaptiveThreshold: true,
+			MergeThreshold: 0.33, SplitThreshold: 0.3, AdaptiveThreshold: true,
 		},
 		rules{
 			style: text.Prose, weighting: lexicon.Weighting{Unbiased: true, MaxDF: 0.9, Learned: true},
@@ -129,9 +129,6 @@ func (t Tuning) Check() error {
 	}
 	if t.Edges != LazyEdges && t.Edges != RowEdges && t.Edges != FullEdges {
 		return fmt.Errorf("edges is %q; it must be lazy, row or full", t.Edges)
-	}
-	if t.MergeThreshold > 0 && t.SplitThreshold >= t.MergeThreshold {
-		return fmt.Errorf("split_threshold is %v; it must be under merge_threshold, which is %v, or the parts would merge again", t.SplitThreshold, t.MergeThreshold)
 	}
 	return nil
 }

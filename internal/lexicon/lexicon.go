@@ -139,9 +139,6 @@ func (l *Lexicon) offset(d float64) float64 {
 
 // total is the d at which DF is 1.
 func (l *Lexicon) total() float64 {
-	if l.weighting.Learned { // as if some messages had come before, so that the first words differ less
-		return l.messages + warmUp*l.alpha*l.scale
-	}
 	if l.weighting.Unbiased {
 		return l.messages + l.alpha*l.scale
 	}

@@ -111,3 +111,77 @@ func TestDecodedLexiconGoesOnAlike(t *testing.T) {
 		t.Error("the two differ")
 	}
 }
+
+// say adds a message of these stems, each of weight 1.
+func say(l *Lexicon, stems ...string) (vector []Component) {
+	l.Advance()
+	for _, stem := range stems {
+		id, _, _ := l.Use(&text.Word{Stem: stem, Spelling: stem})
+		vector = append(vector, Component{id, 1})
+	}
+	l.AddToMean(vector, math.Sqrt(float64(len(vector))))
+	return vector
+}
+
+var learned = Weighting{Alpha: 1e-3, Unbiased: true, MaxDF: 0.9, Learned: true}
+
+func TestRepeatedAndLoyalWordsWeighMore(t *testing.T) {
+	l := New(learned)
+	var words []Component
+	for i := range 2000 {
+		if say(l, "filler"); i%10 == 0 {
+			words = say(l, "plain", "repeated", "loyal")
+			l.Repeat(words[1].ID, math.Log(3))
+			for j, topic := range []int{i + 1, i + 1, 7} {
+				l.Credit(words[j].ID, uint32(topic), 0)
+			}
+		}
+	}
+	if plain, repeated, loyal := l.IDF(words[0].ID), l.IDF(words[1].ID), l.IDF(words[2].ID); repeated < 1.3*plain || loyal < 1.3*plain {
+		t.Errorf("the weights are %v, %v and %v", plain, repeated, loyal)
+	}
+}
+
+func TestMeanSquareEqualsItsSum(t *testing.T) {
+	fast := learned
+	fast.Alpha = 0.05
+	l, random := New(fast), rand.New(rand.NewPCG(1, 1))
+	for i := range 1000 {
+		if vector := say(l, fmt.Sprint("a", random.IntN(9)), fmt.Sprint("b", random.IntN(50))); i%20 == 0 {
+			l.Remove(vector[1].ID)
+		}
+		sum := 0.0
+		for id := range ID(l.Span()) {
+			sum += l.Mean(id) * l.Mean(id)
+		}
+		if math.Abs(sum-l.MeanSquare()) > 1e-12 {
+			t.Fatalf("message %d: kept %v, summed %v", i, l.MeanSquare(), sum)
+		}
+	}
+}
+
+func TestBurstinessTellsThreadsFromAShuffle(t *testing.T) {
+	threads, shuffled, random := New(learned), New(learned), rand.New(rand.NewPCG(2, 2))
+	for i := range 5000 {
+		say(threads, fmt.Sprint(i/5))
+		say(shuffled, fmt.Sprint(random.IntN(1000)))
+	}
+	if threads.Burstiness() < 0.5 || shuffled.Burstiness() > 0.02 {
+		t.Errorf("got %v and %v", threads.Burstiness(), shuffled.Burstiness())
+	}
+}
+
+func TestAlphaFollowsStableWords(t *testing.T) {
+	adaptive := learned
+	adaptive.AdaptiveAlpha = true
+	l, random := New(adaptive), rand.New(rand.NewPCG(3, 3))
+	run := func(vocabulary string, messages int) float64 {
+		for range messages {
+			say(l, fmt.Sprint(vocabulary, random.IntN(30)), fmt.Sprint(vocabulary, 30+random.IntN(10)))
+		}
+		return l.Alpha()
+	}
+	if steady, shifted, settled := run("a", 20*block), run("b", 4*block), run("b", 30*block); steady > 1e-4 || shifted < 20*steady || settled > 1e-4 {
+		t.Errorf("α is %v, %v after a shift, and then %v", steady, shifted, settled)
+	}
+}

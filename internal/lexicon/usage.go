@@ -6,14 +6,15 @@ import "math"
 // [Weighting.Learned] a word also gains from two things that the stream shows: that messages
 // which use it repeat it, and that its consecutive uses fall in one topic.
 const (
-	leastIDF     = 1.5 // in a narrow stream the commonest words are the subjects
+	leastIDF     = 1.5  // in a narrow stream the commonest words are the subjects
+	narrowGain   = 35.0 // × MeanSquare is that floor, in a broader stream
+	meanPrior    = 6.0  // empty messages that the mean starts with, so that the first few are not all of it
 	repeatGain   = 0.9
-	loyaltyPower = 0.15
+	loyaltyPower = 0.12
 	usualLoyalty = 0.25 // of a word that nothing is known about
 	loyaltyPrior = 8.0  // uses that usualLoyalty is worth
 	repeatPrior  = 2.0  // uses without a repeat that a word starts with
 	usageMemory  = 200.0
-	warmUp       = 16.0
 	reweighAfter = 1.2 // a new weight costs a pass over the word's postings, so it waits for d to grow by this factor
 )
 
@@ -27,7 +28,7 @@ type usage struct {
 
 func (l *Lexicon) learnedWeight(u usage, d float64) float64 {
 	loyalty := max(0.04, 1+float64(u.loyalty)/usualLoyalty)
-	return max(leastIDF, l.base-math.Log(d)) * (1 + repeatGain*float64(u.repeats)) * math.Exp(loyaltyPower*math.Log(loyalty))
+	return max(min(leastIDF, narrowGain*l.MeanSquare()*float64(u.repeats)), l.base-math.Log(d)) * (1 + repeatGain*float64(u.repeats)) * math.Exp(loyaltyPower*math.Log(loyalty))
 }
 
 // Repeat records the logarithm of a word's count in the current message.
@@ -77,16 +78,14 @@ func (l *Lexicon) noteUse(w *weight) {
 	w.seen = l.clock
 }
 
-// The mean is the average of the messages' unit vectors, over the same window as DF.
-const meanPrior = 6.0 // empty messages that it starts with, so that the first few are not all of it
-
 // A Component is one word of a vector.
 type Component struct {
 	ID    ID
 	Value float64
 }
 
-// AddToMean adds the current message to the mean: a vector of this length.
+// AddToMean adds the current message, a vector of this length, to the mean: the average of the
+// messages' unit vectors, over the same window as DF.
 func (l *Lexicon) AddToMean(vector []Component, length float64) {
 	step, gain := l.alpha*l.scale/length, 0.0
 	for _, c := range vector {

@@ -221,3 +221,27 @@ func BenchmarkAnalyze(b *testing.B) {
 		})
 	}
 }
+
+func TestLogLinesKeepOnlyTheirTemplate(t *testing.T) {
+	a, err := NewAnalyzer(Options{Style: Log, Language: "english"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line, want := range map[string]string{
+		"connection from node7.example.org at Sun Jul 24 13:46:35": "connection from at",
+		"\x1b[31mERROR\x1b[0m deleting blk_-42 in /data/sub9/part": "error deleting in",
+		"user=root uid=0 opened /etc/hosts":                        "user root uid opened etc hosts",
+	} {
+		var doc Document
+		if err := a.Analyze(&doc, nil, []byte(line)); err != nil {
+			t.Fatal(err)
+		}
+		var words []string
+		for _, term := range doc.Terms {
+			words = append(words, term.Spelling)
+		}
+		if got := strings.Join(words, " "); got != want {
+			t.Errorf("%q gives %q, want %q", line, got, want)
+		}
+	}
+}
