@@ -66,23 +66,32 @@ func (n *node) divisible() bool {
 
 // halvesDiffer reports whether a node's halves are under the split threshold, and would not merge again.
 func (g *Graph) halvesDiffer(n *node) bool {
-	var squares, backgrounds [2]float64
-	dot := 0.0
+	var weighed, plain products
+	var backgrounds [2]float64
 	for _, e := range n.terms {
-		idf, mean := g.lexicon.IDF(e.term), g.lexicon.Mean(e.term)
-		a, b := float64(e.halves[0])*idf, float64(e.halves[1])*idf
-		dot += a * b
-		squares = [2]float64{squares[0] + a*a, squares[1] + b*b}
-		backgrounds = [2]float64{backgrounds[0] + a*mean, backgrounds[1] + b*mean}
+		a, b, idf, mean := float64(e.halves[0]), float64(e.halves[1]), g.lexicon.IDF(e.term), g.lexicon.Mean(e.term)
+		plain.add(a, b)
+		weighed.add(a*idf, b*idf)
+		backgrounds = [2]float64{backgrounds[0] + a*idf*mean, backgrounds[1] + b*idf*mean}
 	}
-	a, b := math.Sqrt(squares[0]+tiny), math.Sqrt(squares[1]+tiny)
-	cosine, first, second := dot/a/b, group{n.halves.sizes[0], backgrounds[0] / a}, group{n.halves.sizes[1], backgrounds[1] / b}
+	if plain.cosine() > lookalikeLimit { // a flood, whose own words weigh little
+		return false
+	}
+	cosine := weighed.cosine()
+	first := group{n.halves.sizes[0], backgrounds[0] / math.Sqrt(weighed.aa+tiny)}
+	second := group{n.halves.sizes[1], backgrounds[1] / math.Sqrt(weighed.bb+tiny)}
 	// Even halves drawn by lot differ, the more so the smaller they are and the looser the topic.
 	signal := min(first.size, second.size) * n.cohesion * n.cohesion
 	byLot := signal / (signal + 1 - n.cohesion*n.cohesion)
 	return g.centred(cosine, first.background, second.background, splitCentring) < g.tuning.SplitThreshold*byLot &&
 		(g.tuning.MergeThreshold == 0 || g.likeness(cosine, first, second) < g.mergeBar())
 }
+
+type products struct{ aa, ab, bb float64 }
+
+func (p *products) add(a, b float64) { p.aa, p.ab, p.bb = p.aa+a*a, p.ab+a*b, p.bb+b*b }
+
+func (p *products) cosine() float64 { return p.ab / math.Sqrt(p.aa*p.bb+tiny) }
 
 // split moves a node's smaller half to a free node. Each word's count is shared out as the halves hold it.
 func (g *Graph) split(index int, id ID) {

@@ -149,7 +149,9 @@ func (a *Analyzer) read(text []byte, inTitle bool) error {
 	a.text = append(append(a.text[:0], text...), make([]byte, keyBytes+1)...)
 	for rest := a.text[:len(text)]; a.mask && len(rest) > 0; {
 		start, end := findPrivate(rest)
-		clear(rest[start:end])
+		if clear(rest[start:end]); a.style == Log && start < end {
+			rest[start], rest[end-1] = '0', '0' // so that a name it was part of stays a value
+		}
 		rest = rest[end:]
 	}
 	if a.style == Log {

@@ -223,13 +223,14 @@ func BenchmarkAnalyze(b *testing.B) {
 }
 
 func TestLogLinesKeepOnlyTheirTemplate(t *testing.T) {
-	a, err := NewAnalyzer(Options{Style: Log, Language: "english"})
+	a, err := NewAnalyzer(Options{Style: Log, Language: "english", Mask: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for line, want := range map[string]string{
 		"connection from node7.example.org at Sun Jul 24 13:46:35": "connection from at",
 		"\x1b[31mERROR\x1b[0m deleting blk_-42 in /data/sub9/part": "error deleting in",
+		"writing core.123456789012.gz":                             "writing",
 		"user=root uid=0 opened /etc/hosts":                        "user root uid opened etc hosts",
 	} {
 		var doc Document
