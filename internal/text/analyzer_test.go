@@ -231,7 +231,7 @@ func TestLogLinesKeepOnlyTheirTemplate(t *testing.T) {
 		"connection from node7.example.org at Sun Jul 24 13:46:35": "connection from at",
 		"\x1b[31mERROR\x1b[0m deleting blk_-42 in /data/sub9/part": "error deleting in",
 		"writing core.123456789012.gz":                             "writing",
-		"user=root uid=0 opened /etc/hosts":                        "user root uid opened etc hosts",
+		"user=root uid=0 opened app.conf":                          "user root uid opened app conf",
 	} {
 		var doc Document
 		if err := a.Analyze(&doc, nil, []byte(line)); err != nil {
