@@ -10,6 +10,9 @@ import (
 // processor learn it only once even when the data has no id of its own.
 const metaDeliveryID = "delivery_id"
 
+// scannedPrefix opens the ids that our scanners give. No restart repeats them.
+const scannedPrefix = "scan-"
+
 // deliveryIDs numbers the messages of one opened source. It is not safe for
 // concurrent use.
 type deliveryIDs struct {
@@ -19,7 +22,7 @@ type deliveryIDs struct {
 
 func newDeliveryIDs() *deliveryIDs {
 	const randomChars, maxDigits = 16, 20 // 80 bits; a uint64
-	prefix := make([]byte, 0, randomChars+1+maxDigits)
+	prefix := append(make([]byte, 0, len(scannedPrefix)+randomChars+1+maxDigits), scannedPrefix...)
 	prefix = append(prefix, rand.Text()[:randomChars]...)
 	return &deliveryIDs{prefix: append(prefix, '-')}
 }

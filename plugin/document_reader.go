@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -122,7 +123,7 @@ func (r *documentReader) readOne(m *service.Message, in *record, analyzer *text.
 	if err != nil {
 		return doc, err
 	}
-	if id := identify(r.id, in); id != "" {
+	if id := cmp.Or(r.id.text(in), deliveryReference.text(in)); id != "" {
 		var identity wire.Writer
 		identity.Texts([]string{doc.partition, doc.thread, id})
 		identity.Bytes(title)

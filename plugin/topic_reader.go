@@ -35,13 +35,8 @@ func identityFields() []*service.ConfigField {
 	}
 }
 
-// identify returns a record's id, or else the identity that its source gave it, or "".
-func identify(id reference, in *record) string {
-	if text := id.text(in); text != "" {
-		return text
-	}
-	return reference{path: "@" + metaDeliveryID}.text(in)
-}
+// deliveryReference finds the identity that a message's source gave it, which stands in for an id.
+var deliveryReference = reference{path: "@" + metaDeliveryID}
 
 func topicReaderFields() []*service.ConfigField {
 	return []*service.ConfigField{
@@ -107,7 +102,12 @@ func (r *topicReader) read(m *service.Message, in *record, buffer *[]byte, out *
 		*buffer = append(*buffer, text...)
 		return (*buffer)[len(*buffer)-len(text):]
 	}
-	out.ID, out.Reporter = keep(identify(r.id, in)), keep(r.reporter.text(in))
+	id := r.id.text(in)
+	if id == "" {
+		id = deliveryReference.text(in)
+		out.Fleeting = strings.HasPrefix(id, scannedPrefix)
+	}
+	out.ID, out.Reporter = keep(id), keep(r.reporter.text(in))
 
 	var errs [6]error
 	out.Title, out.Body, errs[0] = r.text.read(in, buffer)

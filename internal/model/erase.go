@@ -134,7 +134,7 @@ func (op *eraseOp) apply(s *state) {
 	for _, p := range s.partitions {
 		p.erase(f, scrub)
 	}
-	s.deliveries.Edit(func(tags *Tags) {
+	scrubTags := func(tags *Tags) {
 		scrub(&tags.Label)
 		if tags.Extras == nil {
 			return
@@ -147,7 +147,9 @@ func (op *eraseOp) apply(s *state) {
 			scrub(&extras.Events[i].Label)
 		}
 		tags.Extras = &extras
-	})
+	}
+	s.deliveries.Edit(scrubTags)
+	s.fleeting.Edit(scrubTags)
 }
 
 func (p *partition) erase(f *sifter, scrub func(**Label)) {

@@ -13,6 +13,7 @@ type Message struct {
 	Vector      []float32 // a ready embedding, in place of word vectors
 	Partition   string
 	ID          []byte // if not empty, guards against learning a redelivery
+	Fleeting    bool   // the id cannot come again after a restart, so it need not be stored
 	Feedback    string // the message's right route
 	Reporter    []byte
 	Time        int64   // of the event, in Unix milliseconds; 0 means now

@@ -195,6 +195,7 @@ func (op *settingsOp) decode(st *state, r *wire.Reader) {
 func (op *settingsOp) apply(st *state) {
 	st.settings = op.Settings
 	st.deliveries.Resize(op.MaxIDs)
+	st.fleeting.Resize(op.MaxIDs)
 	for _, p := range st.partitions {
 		p.retune(op.Settings)
 	}

@@ -15,6 +15,7 @@ type state struct {
 	dimension  int    // of the vectors learned, or 0 before the first
 	partitions map[string]*partition
 	deliveries *delivery.Log[Tags]
+	fleeting   *delivery.Log[Tags] // deliveries that are not stored
 	erased     erased
 	routing    routing
 
@@ -24,7 +25,8 @@ type state struct {
 func newState(s Settings) *state {
 	s.Routes = nil // see Settings
 	return &state{
-		settings: s, partitions: map[string]*partition{}, deliveries: delivery.NewLog[Tags](s.MaxIDs), erased: erased{},
+		settings: s, partitions: map[string]*partition{}, erased: erased{},
+		deliveries: delivery.NewLog[Tags](s.MaxIDs), fleeting: delivery.NewLog[Tags](s.MaxIDs),
 		routing: newRouting(route.New()),
 	}
 }

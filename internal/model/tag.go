@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 )
 
@@ -42,10 +43,27 @@ func (m *Model) tagRun(messages []Message, results []Result) {
 func (w *worker) tag(s *state, j journal, results []Result) error {
 	for i := range results {
 		if results[i].Err == nil {
-			results[i] = w.tagOne(s, j, &w.inputs[i])
+			results[i] = w.tagOnce(s, j, &w.inputs[i])
 		}
 	}
 	return nil
+}
+
+// tagOnce is tagOne with a guard for a fleeting id, which it keeps out of the journal.
+func (w *worker) tagOnce(s *state, j journal, in *input) Result {
+	if !in.Fleeting || in.Feedback != "" {
+		return w.tagOne(s, j, in)
+	}
+	key := in.key
+	if tags, known := s.fleeting.Find(key); known {
+		return Result{Tags: tags, Redelivered: true}
+	}
+	in.key, in.feedback = delivery.Key{}, delivery.Key{}
+	result := w.tagOne(s, j, in)
+	if in.Learn && result.Err == nil {
+		s.fleeting.Add(key, result.Tags)
+	}
+	return result
 }
 
 func (w *worker) tagOne(s *state, j journal, in *input) Result {
