@@ -104,6 +104,15 @@ func TestRelatedDocumentsSurviveARestart(t *testing.T) {
 	)...)
 }
 
+func TestRelatedDocumentsKeepAWindowThatIsLeftOut(t *testing.T) {
+	dir := t.TempDir()
+	p := startDocumentProcessor(t, "related_documents", fmt.Sprintf("{window: 2, state_dir: %q}", dir))
+	expectDocuments(t, p, relatedIDs, documentCase{"jam", `["unnamed-1",[]]`}, documentCase{"jam", `["unnamed-2",["unnamed-1"]]`})
+	_ = p.Close(context.Background())
+	p = startDocumentProcessor(t, "related_documents", fmt.Sprintf("{state_dir: %q}", dir))
+	expectDocuments(t, p, relatedIDs, documentCase{"jam", `["unnamed-3",["unnamed-2"]]`})
+}
+
 func TestRelatedDocumentsUseWordVectors(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "words.vec")
 	if err := os.WriteFile(path, []byte("the 0 0 90\nrefund 1 0 0\nreimbursement 1 0.1 0\nparcel 0 1 0\n"), 0o600); err != nil {

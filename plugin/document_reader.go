@@ -37,13 +37,13 @@ func documentFields(prefix, aboutID, aboutThread string, own ...*service.ConfigF
 		service.NewStringListField(fieldStopWords).Description("Words to ignore, in every inflection, besides the language's own.").Optional(),
 		service.NewBoolField(fieldMask).Description("Ignore e-mail addresses, URL paths and queries, and long numbers.").Advanced().Default(true),
 		rangedField(service.NewIntField(fieldMaxPartitions), fieldMaxPartitions, model.MaxPartitionsRange,
-			"The most partitions; a message of one more passes with an error.").Advanced().Default(10_000),
+			"The most partitions; a message of one more passes with an error. The default is 10000.").Advanced().Optional(),
 	})
 }
 
-// rangedValue reads a numeric field that has a default, and checks its range.
-func rangedValue[T int | float64](read func(...string) (T, error), name string, r graph.Range, value *T) (err error) {
-	if *value, err = read(name); err != nil {
+// rangedValue reads a numeric field, if conf has it, and checks its range.
+func rangedValue[T int | float64](read func(...string) (T, error), conf *service.ParsedConfig, value *T, name string, r graph.Range) error {
+	if err := optional(read, conf, value, name); err != nil || !conf.Contains(name) {
 		return err
 	}
 	return r.Check(name, float64(*value))
@@ -54,7 +54,7 @@ type documentReader struct {
 	text                  *textSource
 	id, thread, partition reference
 	options               text.Options
-	maxPartitions         int
+	maxPartitions         int // 0 if not stated
 	failures              failures
 	analyzers             sync.Pool // of *text.Analyzer
 }
@@ -74,7 +74,7 @@ func parseDocumentReader(conf *service.ParsedConfig, log *service.Logger) (*docu
 	r.id, errs[1] = parseReference(conf, fieldID)
 	r.thread, errs[2] = parseReference(conf, fieldThread)
 	r.partition, errs[3] = parseReference(conf, fieldPartition)
-	errs[4] = rangedValue(conf.FieldInt, fieldMaxPartitions, model.MaxPartitionsRange, &r.maxPartitions)
+	errs[4] = rangedValue(conf.FieldInt, conf, &r.maxPartitions, fieldMaxPartitions, model.MaxPartitionsRange)
 	errs[5] = parseLanguage(conf, &r.options.Language, &r.options.StopWords, &r.options.Mask)
 	_, errs[6] = text.NewAnalyzer(r.options)
 	r.analyzers.New = func() any {

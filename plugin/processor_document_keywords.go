@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 	"github.com/benthos-topics/benthos-topics/internal/keyword"
+	"github.com/benthos-topics/benthos-topics/internal/related"
 )
 
 const (
@@ -38,7 +40,7 @@ func documentKeywordsSpec() *service.ConfigSpec {
 		Summary("Says what a message is about, in its own top words and phrases.").
 		Description(documentKeywordsDescription).
 		Fields(documentFields(documentPrefix,
-			"What identifies a message. One that comes again with the same id and text is counted once.",
+			"What identifies a message. One that comes again with the same id and text gets its first answer and is counted once.",
 			"The conversation that a message belongs to. A message without it stands alone.",
 			choiceField(fieldMethod, keywordMethods,
 				"`textrank` ranks the phrases of each message alone, `incremental_textrank` those of its whole `thread` so far, "+
@@ -48,7 +50,7 @@ func documentKeywordsSpec() *service.ConfigSpec {
 			service.NewBoolField(fieldStreamKeywords).
 				Description("Also list the keywords that have recurred most in the message's partition since start-up.").Default(false),
 			rangedField(service.NewIntField(fieldThreadMemory), fieldThreadMemory, threadMemoryRange,
-				"How many words and phrases all threads hold together, at about 150 bytes each. The longest idle threads make room.").Advanced().Default(500_000),
+				"How many words, links and phrases all threads hold together, at up to about 150 bytes each. The longest idle threads make room.").Advanced().Default(500_000),
 		)...).
 		LintRule(`root = match { `+textLint+` this.method == "incremental_textrank" && this.thread.or("") == "" => ["`+errNoThread.Error()+`"] }`).
 		Example("Describe tickets", "Writes each ticket's keywords into it, as `about.keywords`.", `
@@ -102,12 +104,12 @@ func newDocumentKeywords(conf *service.ParsedConfig, res *service.Resources) (p 
 	if p.target, err = parseTarget(conf, documentPrefix); err != nil {
 		return nil, err
 	}
-	s := keyword.Settings{Language: p.reader.options.Language, MaxPartitions: p.reader.maxPartitions}
+	s := keyword.Settings{Language: p.reader.options.Language, MaxPartitions: cmp.Or(p.reader.maxPartitions, related.DefaultMaxPartitions)}
 	err = errors.Join(
 		optional(conf.FieldString, conf, (*string)(&s.Method), fieldMethod),
 		optional(conf.FieldBool, conf, &s.Stream, fieldStreamKeywords),
-		rangedValue(conf.FieldInt, fieldKeywords, graph.Ranges[fieldKeywords], &s.Count),
-		rangedValue(conf.FieldInt, fieldThreadMemory, threadMemoryRange, &s.ThreadMemory),
+		rangedValue(conf.FieldInt, conf, &s.Count, fieldKeywords, graph.Ranges[fieldKeywords]),
+		rangedValue(conf.FieldInt, conf, &s.ThreadMemory, fieldThreadMemory, threadMemoryRange),
 	)
 	switch {
 	case err != nil:

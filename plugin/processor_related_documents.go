@@ -45,7 +45,7 @@ func relatedDocumentsSpec() *service.ConfigSpec {
 			"The conversation that a message belongs to. Its messages make one document, of that name.",
 			append(stateFields(defaultArchiveName),
 				rangedField(service.NewIntField(fieldWindow), fieldWindow, windowRange,
-					"How many of a partition's last messages have their documents kept.").Default(10_000),
+					"How many of a partition's last messages have their documents kept. The default is 10000.").Optional(),
 				rangedField(service.NewIntField(fieldMatches), fieldMatches, matchesRange, "The most documents to list.").Default(5),
 				rangedField(service.NewFloatField(fieldMinSimilarity), fieldMinSimilarity, similarityRange,
 					"The TF-IDF cosine that a related document must exceed.").Default(related.DefaultMinSimilarity),
@@ -71,8 +71,8 @@ pipeline:
 
 const relatedDocumentsDescription = `
 Every message comes out: with its related documents, or with an error that names the cause. One that already has an error passes untouched.
-No answer leaves before it is in the journal under ` + "`state_dir`" + `. A stored window keeps its language for life.
-Where processors share a name, the window's settings come from the last one built.
+No answer leaves before it is in the journal under ` + "`state_dir`" + `. A stored window keeps its language for life,
+and its ` + "`window` and `max_partitions`" + ` until a config states others. Where processors share a name, the other settings come from the last one built.
 
 | Metadata | Value |
 | --- | --- |
@@ -124,10 +124,10 @@ func newRelatedDocuments(conf *service.ParsedConfig, res *service.Resources) (p 
 func parseRelatedSettings(conf *service.ParsedConfig) (s related.Settings, err error) {
 	var vectors string
 	err = errors.Join(
-		rangedValue(conf.FieldInt, fieldWindow, windowRange, &s.Window),
-		rangedValue(conf.FieldInt, fieldMatches, matchesRange, &s.Matches),
-		rangedValue(conf.FieldFloat, fieldMinSimilarity, similarityRange, &s.MinSimilarity),
-		rangedValue(conf.FieldFloat, fieldMinVectorSimilarity, similarityRange, &s.MinVectorSimilarity),
+		rangedValue(conf.FieldInt, conf, &s.Window, fieldWindow, windowRange),
+		rangedValue(conf.FieldInt, conf, &s.Matches, fieldMatches, matchesRange),
+		rangedValue(conf.FieldFloat, conf, &s.MinSimilarity, fieldMinSimilarity, similarityRange),
+		rangedValue(conf.FieldFloat, conf, &s.MinVectorSimilarity, fieldMinVectorSimilarity, similarityRange),
 		optional(conf.FieldString, conf, &vectors, fieldWordVectors),
 	)
 	if err != nil || vectors == "" {

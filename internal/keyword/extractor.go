@@ -3,8 +3,8 @@
 //
 // An [Extractor] ranks a message's words by streaming TF-IDF, or its phrases by [TextRank], and
 // passes the best to Space-Saving summaries of the thread and the stream. It is safe for
-// concurrent use, keeps its state in bounded memory, learns a redelivery once, and lets no word
-// cross between partitions. A message with a usable word always gets a keyword.
+// concurrent use, keeps its state in bounded memory, answers a redelivery as it did the first
+// time, and lets no word cross between partitions. A message with a usable word gets a keyword.
 package keyword
 
 import (
@@ -36,7 +36,8 @@ const (
 const DefaultCount = 8
 
 const (
-	maxDeliveries = 100_000
+	// maxReceipts is how many messages are known again, or fewer if their lists are longer than the default.
+	maxReceipts = 100_000
 	// Space-Saving needs many more counters than the keywords that it is asked for.
 	threadCountersPerKeyword = 8
 	streamCountersPerKeyword = 128
@@ -50,7 +51,7 @@ type Settings struct {
 	Language      string
 	Count         int
 	Stream        bool // also summarise each partition's whole stream
-	ThreadMemory  int  // words and phrases in all threads; the longest idle make room
+	ThreadMemory  int  // words, links and phrases in all threads; the longest idle make room
 	MaxPartitions int
 }
 
@@ -63,6 +64,7 @@ type Message struct {
 }
 
 // Keywords are those of a message, of its thread and of its stream, each best first.
+// They must not be changed.
 type Keywords struct {
 	Message, Thread, Stream []string
 }
@@ -75,7 +77,7 @@ type Extractor struct {
 	partitions map[string]*partition
 	threads    *simplelru.LRU[threadKey, *thread]
 	threadSize int // of all threads
-	seen       *delivery.Log[struct{}]
+	receipts   *delivery.Log[Keywords]
 }
 
 type partition struct {
@@ -93,7 +95,8 @@ type thread struct {
 
 // NewExtractor returns an Extractor that has seen nothing.
 func NewExtractor(s Settings) *Extractor {
-	e := &Extractor{settings: s, partitions: map[string]*partition{}, seen: delivery.NewLog[struct{}](maxDeliveries)}
+	e := &Extractor{settings: s, partitions: map[string]*partition{}}
+	e.receipts = delivery.NewLog[Keywords](maxReceipts * DefaultCount / max(s.Count, DefaultCount))
 	// Threads are bounded by their size and not by their number, and only a number under 1 is an error.
 	e.threads, _ = simplelru.NewLRU(math.MaxInt, func(_ threadKey, t *thread) { e.threadSize -= t.size })
 	return e
@@ -115,14 +118,12 @@ func (e *Extractor) Extract(m Message) (Keywords, error) {
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if found, redelivered := e.receipts.Find(m.Delivery); redelivered {
+		return found, nil
+	}
 	p, err := e.partition(m.Partition)
 	if err != nil {
 		return Keywords{}, err
-	}
-	_, redelivered := e.seen.Find(m.Delivery)
-	learn := !redelivered
-	if learn {
-		e.seen.Add(m.Delivery, struct{}{})
 	}
 	var t *thread
 	if m.Thread != "" {
@@ -131,21 +132,20 @@ func (e *Extractor) Extract(m Message) (Keywords, error) {
 	}
 	switch {
 	case s.Method == TFIDF:
-		best = p.frequencies.top(m.Document.Terms, s.Count, learn)
+		best = p.frequencies.top(m.Document.Terms, s.Count)
 	case growsThread:
-		if learn || t.rank.Len() == 0 {
-			t.rank.Extend(m.Document.Tokens)
-		}
+		t.rank.Extend(m.Document.Tokens)
 		best = orCommonest(t.rank.Top(s.Count), m.Document)
 	}
 
 	found := Keywords{Message: best.Items()}
 	if t != nil {
-		found.Thread = e.summarise(t.summary, best, learn)
+		found.Thread = e.summarise(t.summary, best)
 	}
 	if s.Stream {
-		found.Stream = e.summarise(p.summary, best, learn)
+		found.Stream = e.summarise(p.summary, best)
 	}
+	e.receipts.Add(m.Delivery, found)
 	return found, nil
 }
 
@@ -161,11 +161,9 @@ func orCommonest(best topk.List[string], doc *text.Document) topk.List[string] {
 
 // summarise counts a message's best keyword as 1 and the others in proportion, so that a long
 // message has no more say than a short one.
-func (e *Extractor) summarise(summary *topk.SpaceSaving, best topk.List[string], learn bool) []string {
-	if learn {
-		for _, keyword := range best {
-			summary.Add(keyword.Item, keyword.Score/best[0].Score)
-		}
+func (e *Extractor) summarise(summary *topk.SpaceSaving, best topk.List[string]) []string {
+	for _, keyword := range best {
+		summary.Add(keyword.Item, keyword.Score/best[0].Score)
 	}
 	return summary.Top(e.settings.Count).Items()
 }

@@ -82,6 +82,33 @@ func TestRedeliveriesAndOtherPartitionsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestALateRedeliveryGetsItsFirstAnswer(t *testing.T) {
+	for _, method := range methods {
+		e, m := newExtractor(method), Message{Thread: "1", Delivery: delivery.Key{Lo: 1}}
+		want := extract(t, e, m, "late parcel, wrong colour")
+		for range 5 {
+			extract(t, e, Message{Thread: "1"}, "the card reader is late")
+		}
+		if got := extract(t, e, m, "late parcel, wrong colour"); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %q, want %q", method, got, want)
+		}
+	}
+}
+
+func TestAThreadThatPairsOldWordsAnewStaysInBounds(t *testing.T) {
+	e := newExtractor(IncrementalTextRank)
+	for user := range 300 {
+		var message strings.Builder
+		for host := range 300 {
+			fmt.Fprintf(&message, "user%d at host%d and then ", user, host)
+		}
+		extract(t, e, Message{Thread: "1"}, message.String())
+		if links := len(e.threads.Values()[0].rank.graph.edgeAt) / 2; links > maxThreadSize+300 {
+			t.Fatalf("the thread has %d links", links)
+		}
+	}
+}
+
 func TestEverNewWordsAndThreadsStayInBounds(t *testing.T) {
 	for _, method := range methods {
 		e := newExtractor(method)
@@ -98,7 +125,7 @@ func TestEverNewWordsAndThreadsStayInBounds(t *testing.T) {
 			}
 			size := 0
 			for _, thread := range e.threads.Values() {
-				if size += thread.size; thread.size > maxThreadSize+1100 {
+				if size += thread.size; thread.size > maxThreadSize+2100 {
 					t.Fatalf("%s: a thread has grown to %d", method, thread.size)
 				}
 			}

@@ -137,5 +137,5 @@ func (t *TextRank) Top(k int) topk.List[string] {
 	return top
 }
 
-// Len returns the number of distinct words and phrases, which memory follows.
-func (t *TextRank) Len() int { return len(t.words) + len(t.phrases) }
+// Len returns the number of distinct words, links and phrases, which memory follows.
+func (t *TextRank) Len() int { return len(t.words) + len(t.graph.edgeAt)/2 + len(t.phrases) }

@@ -18,18 +18,15 @@ func newFrequencies() *frequencies {
 	return &frequencies{lexicon.New(lexicon.Weighting{Alpha: 1e-4, Unbiased: true, MaxDF: 0.9})}
 }
 
-// top returns the k terms with the highest (1 + log count) × IDF, after learning from them if asked to.
-func (f *frequencies) top(terms []text.Term, k int, learn bool) topk.List[string] {
-	if learn && len(terms) > 0 {
+// top returns the k terms with the highest (1 + log count) × IDF, after learning from them.
+func (f *frequencies) top(terms []text.Term, k int) topk.List[string] {
+	if len(terms) > 0 {
 		f.learn(terms)
 	}
 	best := topk.NewList[string](k)
 	for _, term := range terms {
-		idf := f.UnknownIDF()
-		if id, known := f.Find(term.Stem); known {
-			idf = f.IDF(id)
-		}
-		best.Offer(term.Spelling, (1+math.Log(float64(term.Count)))*idf)
+		id, _ := f.Find(term.Stem) // just learned
+		best.Offer(term.Spelling, (1+math.Log(float64(term.Count)))*f.IDF(id))
 	}
 	return best
 }

@@ -13,6 +13,7 @@
 package related
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -26,11 +27,23 @@ import (
 // maxReceipts is how many of the last messages are known again when they are redelivered.
 const maxReceipts = 100_000
 
+// The limits of a new Archive whose Options give none.
+const (
+	DefaultWindow        = 10_000
+	DefaultMaxPartitions = 10_000
+)
+
 // Options are an Archive's settings. The language is fixed for its life; the rest may change.
+// A Window or MaxPartitions of 0 keeps the archive's own.
 type Options struct {
 	Settings
 	Language      string // that the terms were stemmed in
 	MaxPartitions int
+}
+
+func (o Options) orLimits(window, maxPartitions int) Options {
+	o.Window, o.MaxPartitions = cmp.Or(o.Window, window), cmp.Or(o.MaxPartitions, maxPartitions)
+	return o
 }
 
 // A Message starts a document, or extends the one of its ID.
@@ -67,8 +80,9 @@ type Archive struct {
 var errTorn = errors.New("the window was left half-changed by a fault; restart to recover it")
 
 // Open returns the archive stored in dir, or makes an empty one there. With dir "" it is kept
-// in memory only.
+// in memory only. A stored archive has its stored limits until it is configured.
 func Open(dir string, options Options, log store.Logger) (a *Archive, err error) {
+	options = options.orLimits(DefaultWindow, DefaultMaxPartitions)
 	a = &Archive{options: options, indexes: map[string]*Index{}, receipts: delivery.NewLog[Answer](maxReceipts)}
 	if dir != "" {
 		if a.store, err = store.Open(dir, stored{a}, &a.mu, log); err != nil {
@@ -80,9 +94,15 @@ func Open(dir string, options Options, log store.Logger) (a *Archive, err error)
 
 // Configure puts new options in force. A smaller window forgets its oldest documents.
 func (a *Archive) Configure(options Options) error {
-	return a.change(func() error {
+	var newLimits bool
+	err := a.change(func() error {
 		if err := checkLanguage(options.Language, a.options.Language); err != nil {
 			return err
+		}
+		options = options.orLimits(a.options.Window, a.options.MaxPartitions)
+		newLimits = options.Window != a.options.Window || options.MaxPartitions != a.options.MaxPartitions
+		if newLimits && a.store != nil {
+			a.store.Charge(1) // The limits are in no record, so only a snapshot keeps them.
 		}
 		if options.Settings != a.options.Settings {
 			for partition, index := range a.indexes {
@@ -94,6 +114,10 @@ func (a *Archive) Configure(options Options) error {
 		a.options = options
 		return nil
 	})
+	if err != nil || !newLimits {
+		return err
+	}
+	return a.Save()
 }
 
 func checkLanguage(wanted, made string) error {

@@ -150,6 +150,43 @@ func TestAResizedWindowKeepsItsLatestDocuments(t *testing.T) {
 	}
 }
 
+func TestLimitsOutliveACrashUntilOthersAreGiven(t *testing.T) {
+	dir := t.TempDir()
+	for _, step := range []struct{ window, partitions, added, wantDocuments, wantPartitions int }{
+		{3, 0, 5, 3, DefaultMaxPartitions},
+		{6, 7, 2, 5, 7},
+		{0, 0, 4, 6, 7},
+		{2, 0, 0, 2, 7},
+		{0, 0, 0, 2, 7},
+	} {
+		o := options(step.window)
+		o.MaxPartitions = step.partitions
+		a := open(t, dir, o)
+		if err := a.Configure(o); err != nil {
+			t.Fatal(err)
+		}
+		a.Relate(slices.Repeat([]Message{{Terms: termsOf("same words")}}, step.added))
+		if a.Len() != step.wantDocuments || a.options.MaxPartitions != step.wantPartitions {
+			t.Errorf("%+v: got %d documents and up to %d partitions", step, a.Len(), a.options.MaxPartitions)
+		}
+		dir = copyState(t, dir)
+		if err := a.Close(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestAnArchiveIsToldFromOtherState(t *testing.T) {
+	archive, other := t.TempDir(), t.TempDir()
+	defer open(t, archive, options(2)).Close()
+	if err := os.WriteFile(filepath.Join(other, "snapshot-000001.bin"), store.Snapshot{{Name: "model"}}.Marshal(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got := []bool{IsIn(archive), IsIn(other), IsIn(t.TempDir())}; !store.Exists(other) || !slices.Equal(got, []bool{true, false, false}) {
+		t.Errorf("got %v for an archive, a model and an empty folder", got)
+	}
+}
+
 func TestLimitsAndWordlessMessages(t *testing.T) {
 	huge := make([]text.Term, text.MaxTerms)
 	for i := range huge {
@@ -201,11 +238,11 @@ func FuzzDecode(f *testing.F) {
 	encode, _ := stored{seed}.Capture()
 	var record wire.Writer
 	encodeRecord(&record, messages[9], results[9].Answer)
-	f.Add(encode()[0].Data, encode()[1].Data, record.Data)
+	f.Add(encode()[0].Data, encode()[1].Data, encode()[2].Data, record.Data)
 
-	f.Fuzz(func(t *testing.T, windows, receipts, record []byte) {
-		a := open(t, "", o)
-		snapshot := store.Snapshot{{Name: sections[0].Name, Version: 1, Data: windows}, {Name: sections[1].Name, Version: 1, Data: receipts}}
+	f.Fuzz(func(t *testing.T, limits, windows, receipts, record []byte) {
+		a, snapshot := open(t, "", o), encode()
+		snapshot[0].Data, snapshot[1].Data, snapshot[2].Data = limits, windows, receipts
 		if (stored{a}).Restore(snapshot) != nil {
 			return
 		}

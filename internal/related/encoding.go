@@ -13,15 +13,20 @@ import (
 	"github.com/benthos-topics/benthos-topics/internal/wire"
 )
 
-// Only documents and answers are stored. Postings, floors and vectors are worked out again on
-// loading, so the window's size and the word vectors may change between runs.
+// Only limits, documents and answers are stored. Postings, floors and vectors are worked out again
+// on loading, so the word vectors may change between runs.
+
+const windowsSection = "related_windows"
+
+// IsIn reports whether dir holds an Archive, and not another kind of state.
+func IsIn(dir string) bool { return store.HasSection(dir, windowsSection) }
 
 // stored is an Archive as its store sees it.
 type stored struct{ *Archive }
 
 // An image is an archive on its way to a snapshot, or, in restoring, the archive to fill.
 type image struct {
-	language string
+	options  Options
 	indexes  map[string]indexImage
 	receipts ring.Ring[delivery.Receipt[Answer]]
 
@@ -29,9 +34,19 @@ type image struct {
 }
 
 var sections = []store.Codec[*image]{{
-	Name: "related_windows", Version: 1,
+	Name: "related_limits", Version: 1,
 	Encode: func(im *image, w *wire.Writer) {
-		w.Text(im.language)
+		w.Count(im.options.Window)
+		w.Count(im.options.MaxPartitions)
+	},
+	Decode: func(im *image, r *wire.Reader) {
+		o := &im.restoring.options
+		o.Window, o.MaxPartitions = int(decodeCount(r, MaxWindow)), int(decodeCount(r, math.MaxInt32))
+	},
+}, {
+	Name: windowsSection, Version: 1,
+	Encode: func(im *image, w *wire.Writer) {
+		w.Text(im.options.Language)
 		w.Count(len(im.indexes))
 		for _, partition := range slices.Sorted(maps.Keys(im.indexes)) {
 			w.Text(partition)
@@ -39,7 +54,7 @@ var sections = []store.Codec[*image]{{
 		}
 	},
 	Decode: func(im *image, r *wire.Reader) {
-		im.language = r.Text()
+		im.options.Language = r.Text()
 		for n := r.Count(); n > 0 && r.Err() == nil; n-- {
 			partition := r.Text()
 			im.restoring.indexes[partition] = decodeIndex(r, im.restoring.options.Settings)
@@ -59,7 +74,7 @@ func (a stored) Capture() (func() store.Snapshot, error) {
 	if a.torn {
 		return nil, errTorn
 	}
-	im := &image{language: a.options.Language, indexes: map[string]indexImage{}, receipts: a.receipts.Receipts()}
+	im := &image{options: a.options, indexes: map[string]indexImage{}, receipts: a.receipts.Receipts()}
 	for partition, index := range a.indexes {
 		im.indexes[partition] = index.capture()
 	}
@@ -71,7 +86,7 @@ func (a stored) Restore(snapshot store.Snapshot) error {
 	if err := store.Decode(im, sections, snapshot); err != nil {
 		return err
 	}
-	return checkLanguage(a.options.Language, im.language)
+	return checkLanguage(a.options.Language, im.options.Language)
 }
 
 // encodeRecord writes a message with its answer, so that recovery searches for nothing.
@@ -122,7 +137,7 @@ func decodeWord(r *wire.Reader) *text.Word { return &text.Word{Stem: r.Text(), S
 func decodeCount(r *wire.Reader, most int32) int32 {
 	count := r.Uint()
 	if count == 0 || count > uint64(most) {
-		r.Failf("a term has a count of %d", count)
+		r.Failf("a count is %d, outside 1 to %d", count, most)
 		return 1
 	}
 	return int32(count)

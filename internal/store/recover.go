@@ -29,6 +29,15 @@ func Exists(dir string) bool {
 	return len(snapshots)+len(journals) > 0
 }
 
+// HasSection reports whether the newest sound snapshot in dir has the named section, which tells
+// one kind of state from another.
+func HasSection(dir, name string) bool {
+	var found recovery
+	snapshots, _ := generations(dir, snapshotFile)
+	return found.readSnapshot(dir, snapshots) == nil &&
+		slices.ContainsFunc(found.snapshot, func(s Section) bool { return s.Name == name })
+}
+
 // Read fills state from dir without locking or changing it, so it works beside a writer.
 // It returns a warning for each damaged file that it passed over.
 func Read(dir string, state State) (warnings []string, err error) {
