@@ -69,7 +69,7 @@ type Paper struct {
 // Cluster is a [Method].
 func (p Paper) Cluster(stream []model.Message, points []Point) ([][]int, error) {
 	if len(stream) > maxPaperDocuments {
-		return nil, fmt.Errorf("the paper's methods compare every pair, so they take at most %d documents, not %d; use fewer points or a smaller step", maxPaperDocuments, len(stream))
+		return nil, fmt.Errorf("the paper's methods compare every pair, so they take at most %d documents, not %d; set a step that keeps points × step within that", maxPaperDocuments, len(stream))
 	}
 	analyzer, err := text.NewAnalyzer(p.Text)
 	if err != nil {

@@ -26,6 +26,17 @@ type query struct {
 	weight []float64   // by term: doc's unit TF-IDF vector
 	dots   []float32   // by slot
 	best   topk.List[*document]
+	// roomForAll says that best cannot fill. It is then sorted once, at the end, since keeping a
+	// long list in order would cost the square of its length.
+	roomForAll bool
+}
+
+func (q *query) offer(doc *document, rank float64) {
+	if q.roomForAll {
+		q.best = append(q.best, topk.Scored[*document]{Item: doc, Score: rank})
+	} else {
+		q.best.Offer(doc, rank)
+	}
 }
 
 type queryTerm struct {
@@ -48,6 +59,9 @@ func (x *Index) Like(id string) Matches {
 }
 
 func (q *query) matches() Matches {
+	if q.roomForAll {
+		slices.SortFunc(q.best, func(a, b topk.Scored[*document]) int { return cmp.Compare(b.Score, a.Score) })
+	}
 	matches := make(Matches, len(q.best))
 	for i, best := range q.best {
 		matches[i] = topk.Scored[string]{Item: best.Item.id, Score: round(best.Score)}
@@ -62,7 +76,7 @@ func (x *Index) ask(doc *document) *query {
 	}
 	q.doc, q.base, q.terms = doc, idfBase(x.Len()), q.terms[:0]
 	q.weight, q.dots = lengthen(q.weight, len(x.terms.words)), lengthen(q.dots, len(x.slots))
-	q.best = topk.NewList[*document](x.settings.Matches)
+	q.best, q.roomForAll = topk.NewList[*document](min(x.settings.Matches, x.Len())), x.settings.Matches >= x.Len()
 
 	_, norm := x.dotAndNorm(q, doc)
 	for _, e := range doc.entries {
@@ -87,7 +101,7 @@ func (x *Index) searchVectors(q *query) {
 	for slot, doc := range x.slots {
 		if doc != nil && doc != q.doc && len(doc.vector) > 0 {
 			if similarity := float64(vector.Dot(q.doc.vector, doc.vector)); similarity > x.settings.MinVectorSimilarity {
-				q.best.Offer(doc, x.rank(int32(slot), similarity))
+				q.offer(doc, x.rank(int32(slot), similarity))
 			}
 		}
 	}
@@ -157,7 +171,7 @@ func (x *Index) consider(q *query, slot int32) float32 {
 	comparedByVector := len(q.doc.vector) > 0 && len(doc.vector) > 0
 	if doc != q.doc && !comparedByVector && q.best.Admits(x.rank(slot, 1)) {
 		if dot, norm := x.dotAndNorm(q, doc); dot > x.settings.MinSimilarity*norm {
-			q.best.Offer(doc, x.rank(slot, dot/norm))
+			q.offer(doc, x.rank(slot, dot/norm))
 		}
 	}
 	return x.bar(q)

@@ -30,16 +30,6 @@ func (t *Table) Dimension() int { return t.dimension }
 // Len returns the number of words.
 func (t *Table) Len() int { return len(t.ranks) }
 
-// Lookup returns the vector of a lower-case word as the file gave it, or nil.
-// The caller must not change it.
-func (t *Table) Lookup(word string) []float32 {
-	rank, ok := t.ranks[word]
-	if !ok {
-		return nil
-	}
-	return t.row(int(rank))
-}
-
 // Mean returns the unit vector of doc's terms, built in buffer's memory if that
 // is large enough. It is empty if the table knows none of them.
 //

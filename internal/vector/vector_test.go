@@ -15,6 +15,14 @@ import (
 	"github.com/benthos-topics/benthos-topics/internal/text"
 )
 
+// lookup returns a word's vector as the file gave it, or nil.
+func (t *Table) lookup(word string) []float32 {
+	if rank, ok := t.ranks[word]; ok {
+		return t.row(int(rank))
+	}
+	return nil
+}
+
 func mustRead(t testing.TB, content string) *Table {
 	t.Helper()
 	table, err := Read(strings.NewReader(content))
@@ -35,8 +43,8 @@ func TestReadAcceptsEachFormat(t *testing.T) {
 		"a word with spaces": "cat 1 -2.5 0.03\n. . . 7 8 9\ndog 4 5 6\n",
 	} {
 		table := mustRead(t, content)
-		cat, dog := table.Lookup("cat"), table.Lookup("dog")
-		if table.Len() != 2 || !slices.Equal(cat, []float32{1, -2.5, 0.03}) || !slices.Equal(dog, []float32{4, 5, 6}) || table.Lookup("eel") != nil {
+		cat, dog := table.lookup("cat"), table.lookup("dog")
+		if table.Len() != 2 || !slices.Equal(cat, []float32{1, -2.5, 0.03}) || !slices.Equal(dog, []float32{4, 5, 6}) || table.lookup("eel") != nil {
 			t.Errorf("%s: %d words, cat %v, dog %v", name, table.Len(), cat, dog)
 		}
 	}
@@ -82,7 +90,7 @@ func TestLoadSharesATableUntilItsFileChanges(t *testing.T) {
 	}
 	write(3000, 0)
 	first, err := Load(path)
-	if err != nil || first.Lookup("w2999")[0] != 2999 {
+	if err != nil || first.lookup("w2999")[0] != 2999 {
 		t.Fatal(err)
 	}
 	if second, _ := Load(path); second != first {
@@ -161,7 +169,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for word := range table.ranks {
-			v := table.Lookup(word)
+			v := table.lookup(word)
 			if dot := float64(Dot(v, table.common)); len(v) != table.Dimension() || math.IsNaN(dot) || math.IsInf(dot, 0) {
 				t.Fatalf("%q is %v", word, v)
 			}

@@ -34,7 +34,7 @@ func (j *job) load(log io.Writer) (*dataset, error) {
 		if needed > 0 && len(d.labels) == needed {
 			break
 		} else if len(d.labels) == maxRecords {
-			return nil, fmt.Errorf("eval takes at most %d records; use fewer points or a smaller step", maxRecords)
+			return nil, fmt.Errorf("eval takes at most %d records; set a step that keeps points × step within that", maxRecords)
 		}
 		err := record.Err
 		if err == nil {
