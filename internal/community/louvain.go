@@ -24,12 +24,24 @@ func Detect(n int, edges []Edge, resolution float64) []int {
 		for vertex, group := range membership {
 			membership[vertex] = groups[group]
 		}
-		contracted := make([]Edge, len(edges))
-		for i, e := range edges {
-			contracted[i] = Edge{groups[e.From], groups[e.To], e.Weight}
-		}
-		n, edges = count, contracted
+		n, edges = count, contract(edges, groups, count)
 	}
+}
+
+// contract returns the edges between groups, after one loop for each that sums the edges within it.
+func contract(edges []Edge, groups []int, count int) []Edge {
+	contracted := make([]Edge, count, count+len(edges)/2)
+	for group := range contracted {
+		contracted[group] = Edge{From: group, To: group}
+	}
+	for _, e := range edges {
+		if from, to := groups[e.From], groups[e.To]; from == to {
+			contracted[from].Weight += e.Weight
+		} else {
+			contracted = append(contracted, Edge{from, to, e.Weight})
+		}
+	}
+	return contracted
 }
 
 type arc struct {

@@ -90,7 +90,7 @@ func (g *Graph) Retune(t Tuning) (retired []ID) {
 			}
 			g.nodes[free], g.summaries[free], g.byID[n.ID] = *n, g.summaries[last], free
 		}
-		g.nodes, g.summaries = g.nodes[:last], g.summaries[:last]
+		g.nodes, g.summaries, g.usedBelow = g.nodes[:last], g.summaries[:last], min(g.usedBelow, last)
 	}
 	for i := range g.nodes {
 		edges := g.nodes[i].edges[:]

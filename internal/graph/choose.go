@@ -102,7 +102,7 @@ func (g *Graph) derivedID(from uint64) ID {
 	return ID(max(xxh3.HashSeed(bytes[:], uint64(g.clock)), 1))
 }
 
-const evictionSample = 512 // nodes looked at for one reset, so that its cost does not grow with the graph
+const evictionSample = 128 // nodes looked at for one reset, so that its cost does not grow with the graph
 
 // vacancy returns the lowest free node, or else the one to reset.
 func (g *Graph) vacancy() int {
@@ -115,7 +115,8 @@ func (g *Graph) vacancy() int {
 	return g.stalest()
 }
 
-func (g *Graph) firstFree() (index int) {
+func (g *Graph) firstFree() int {
+	index := g.usedBelow
 	for g.nodes[index].ID != 0 {
 		index++
 	}

@@ -121,18 +121,20 @@ func (g *Graph) measure(s *Scratch) {
 	s.length = math.Sqrt(max(s.length, tiny))
 	s.background = g.lexicon.DotMean(s.weights) / s.length
 	touched, base := g.walk(s), g.lexicon.Base()
-	s.candidates, s.closest = slices.Grow(s.candidates[:0], len(touched))[:len(touched)], candidate{}
+	candidates, closest := slices.Grow(s.candidates[:0], len(touched))[:len(touched)], candidate{}
+	dots, summaries := s.dots, g.summaries
 	for i, node := range touched {
 		c := candidate{node: node}
-		if square := g.summaries[node].squareAt(base); square > 0 {
-			if c.cosine = s.dots[node] / math.Sqrt(square); c.cosine > 1 {
-				c.cosine = 1
-			}
+		if square := summaries[node].squareAt(base); square > 0 {
+			c.cosine = dots[node] / math.Sqrt(square)
 		}
-		if s.candidates[i], s.dots[node] = c, 0; c.cosine > s.closest.cosine {
-			s.closest = c
+		if c.cosine > closest.cosine {
+			c.cosine = min(1, c.cosine)
+			closest = c
 		}
+		candidates[i], dots[node] = c, 0
 	}
+	s.candidates, s.closest = candidates, closest
 	if s.dense.length > 0 {
 		g.mixDense(s)
 	}

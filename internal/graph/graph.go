@@ -101,6 +101,7 @@ type Graph struct {
 	postings  [][]posting // by lexicon.ID
 	nodes     []node
 	summaries []summary // by node
+	usedBelow int       // no node before this one is free
 	byID      map[ID]int
 	stream    stream
 	regroupAt int64 // when themes are next found

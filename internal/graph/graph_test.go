@@ -194,3 +194,17 @@ func BenchmarkLearn(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkRegroup is the longest step of upkeep, on a full graph of the default size.
+func BenchmarkRegroup(b *testing.B) {
+	g, random := newGraph(b, "default", func(t *Tuning) { t.Threshold, t.MergeThreshold = 0.6, 0 }), rand.New(rand.NewPCG(9, 9))
+	for range 5000 {
+		learn(g, randomMessage(random))
+	}
+	if g.Len() != g.tuning.MaxNodes {
+		b.Fatalf("%d topics", g.Len())
+	}
+	for b.Loop() {
+		g.regrouping()
+	}
+}

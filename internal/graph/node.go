@@ -144,6 +144,7 @@ func (g *Graph) vacate(index int) {
 	n := &g.nodes[index]
 	g.dropAll(index)
 	delete(g.byID, n.ID)
+	g.usedBelow = min(g.usedBelow, index)
 	n.dense.clear()
 	*n = node{terms: n.terms, dense: n.dense, scale: 1}
 }
@@ -157,6 +158,9 @@ func (g *Graph) found(index int, id ID) (retired Topic) {
 	retired = n.Topic
 	g.vacate(index)
 	n.ID, n.Born, n.Last, g.byID[id] = id, g.clock, g.clock, index
+	if g.Len() == len(g.nodes) {
+		g.usedBelow = len(g.nodes)
+	}
 	return retired
 }
 

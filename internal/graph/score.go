@@ -117,6 +117,9 @@ func (s scorer) score(c candidate) float64 {
 func (g *Graph) best(s *Scratch) (Match, bool) {
 	scorer := g.scorer(s)
 	best, bar := Match{Node: math.MaxInt}, scorer.bar
+	if s.closest.cosine > 0 { // mostly the winner, so that few others need a full score
+		bar = max(bar, scorer.score(s.closest))
+	}
 	for _, c := range s.candidates {
 		if scorer.ceiling(c) < bar {
 			continue

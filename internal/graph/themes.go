@@ -18,7 +18,7 @@ const (
 	themeLoyalty    = 1.5  // on an edge within a theme, so that a near tie moves nothing
 	regroupGrowth   = 0.15 // of the clock, between two groupings
 	shortestGroup   = 10.0 // messages between two groupings
-	longestGroup    = 8.0  // messages a node between two groupings
+	longestGroup    = 12.0 // messages a node between two groupings
 )
 
 // A Move gives a node's topic another theme.
