@@ -13,6 +13,7 @@ import (
 type Scratch struct {
 	counts     []lexicon.Component // the known words
 	weights    []lexicon.Component // counts × IDF
+	words      int64               // unknown ones too
 	dense      dense
 	length     float64 // of the weights, unknown words too
 	plain      float64 // squared length of the counts
@@ -101,6 +102,7 @@ func (g *Graph) load(s *Scratch, index int) {
 
 func (s *Scratch) begin() {
 	s.counts, s.weights, s.length, s.plain = s.counts[:0], s.weights[:0], 0, 0
+	s.words = 0
 	s.dense.clear()
 }
 
@@ -114,6 +116,7 @@ func (s *Scratch) add(id lexicon.ID, count, idf float64) {
 func (s *Scratch) lengthen(count, idf float64) {
 	s.length += count * idf * count * idf
 	s.plain += count * count
+	s.words++
 }
 
 // measure finds the cosine to each node that shares a word with the vector.

@@ -112,7 +112,7 @@ func (n *node) numbers(s *summary) numbers {
 			&s.plain, &s.linear, &s.square, &s.base, &s.peak, &s.background, &s.favour,
 			&n.scale, &n.mass, &n.claim, &n.cohesion, &n.dotMean, &n.halves.sizes[0], &n.halves.sizes[1], &n.halves.leaning,
 		},
-		[]*int64{&n.Size, &n.Born, &n.Last, &n.reviewAt},
+		[]*int64{&n.Size, &n.Born, &n.Last, &n.reviewAt, &n.words},
 		&n.dense,
 	}
 }

@@ -22,7 +22,7 @@ func (g *Graph) Learn(c Choice) (retired Topic) {
 	}
 	n := &g.nodes[c.Node]
 	if c.Founds != 0 {
-		n.Theme = c.Theme
+		n.Theme, n.words = c.Theme, int64(len(g.message.Terms))
 		g.nearest(n.edges[:], &g.scratch, c.Node)
 	} else {
 		n.cohesion += (c.Similarity - n.cohesion) / min(float64(n.Size)+2, cohesionMemory)

@@ -21,6 +21,7 @@ type node struct {
 	cohesion float64 // the usual cosine of a message that joins
 	dotMean  float64 // with the average message; exact at a review
 	reviewAt int64   // the size at which the node is next reviewed
+	words    int64   // distinct ones, in the message that founded it
 	halves   halves
 	edges    row
 }

@@ -23,6 +23,7 @@ const (
 	idleScale      = 76.0 // messages
 	idleLimit      = 3.0
 	cohesionShare  = 0.3 // of a node's usual cosine to its members, which a newcomer must reach
+	otherLength    = 0.85
 	lookalikeLimit = 0.7
 
 	shortMessage  = 6.0 // distinct words, for which the bar is the threshold
@@ -30,7 +31,7 @@ const (
 	threadPower   = 1.65 // × burstiness: where messages come in threads, long ones must be close too
 	usualLevel    = 0.3
 	levelPower    = 0.65
-	streamMemory  = 1000.0 // messages
+	streamMemory  = 300.0 // messages
 	streamPrior   = 10.0
 	leastResidual = 0.05
 )
@@ -83,15 +84,16 @@ func (g *Graph) summarize(index int) {
 type scorer struct {
 	*Graph
 	bar, centring float64
+	words         int64
 }
 
 func (g *Graph) scorer(s *Scratch) scorer {
 	if !g.rules.adaptive {
-		return scorer{g, g.tuning.Threshold, 0}
+		return scorer{g, g.tuning.Threshold, 0, s.words}
 	}
 	return scorer{
 		g, g.tuning.Threshold * g.grain(lengthPower, threadPower) * g.residual(s.background, normCentring),
-		joinCentring * (1 + ownBackground*(s.background/g.lexicon.MeanSquare()-1)),
+		joinCentring * (1 + ownBackground*(s.background/g.lexicon.MeanSquare()-1)), s.words,
 	}
 }
 
@@ -105,6 +107,9 @@ func (s scorer) score(c candidate) float64 {
 	n, score := &s.nodes[c.node], s.ceiling(c)
 	if s.tuning.AdaptiveThreshold && c.cosine < cohesionShare*n.cohesion {
 		return -1
+	}
+	if s.rules.templates && n.words != s.words { // one value takes the place of another, so this hints at another template
+		score *= otherLength
 	}
 	if s.rules.adaptive {
 		score /= min(idleLimit, 1+idleDiscount*(logOf(s.clock-n.Last+int64(idleScale))-math.Log(idleScale)))

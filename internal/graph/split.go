@@ -117,6 +117,7 @@ func (g *Graph) split(index int, id ID) {
 			g.drop(n, i)
 		}
 	}
+	part.words = n.words
 	part.Parent, part.Theme, part.Last, part.scale, part.cohesion = n.ID, n.Theme, n.Last, n.scale, n.cohesion
 	part.Size, part.claim, part.mass = max(1, int64(float64(n.Size)*share)), n.claim*share, n.mass*share
 	n.Size, n.claim, n.mass, n.halves = n.Size-part.Size, n.claim-part.claim, n.mass-part.mass, halves{}

@@ -35,6 +35,7 @@ type rules struct {
 
 	blend        bool    // a node is equation 4's moving average, not the sum of its messages
 	adaptive     bool    // see score.go
+	templates    bool    // a node prefers lines of as many words as its first
 	maxTerms     int     // of a node; 0 for no limit
 	lastingClaim bool    // a large node is reset later than a small one
 	counterFade  float64 // of the lexicon's counters, at each pruning
@@ -49,7 +50,7 @@ var presets = map[string]preset{
 	"default": {
 		Tuning{
 			Threshold: 0.115, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500,
-			MergeThreshold: 0.33, SplitThreshold: 0.3, AdaptiveThreshold: true,
+			MergeThreshold: 0.33, SplitThreshold: 0.3, AdaptiveThreshold: true, AdaptiveAlpha: true,
 		},
 		rules{
 			style: text.Prose, weighting: lexicon.Weighting{Unbiased: true, MaxDF: 0.9, Learned: true},
@@ -61,10 +62,10 @@ var presets = map[string]preset{
 		rules{style: text.Letters, weighting: lexicon.Weighting{MaxDF: 1 - 1e-12}, blend: true, counterFade: 1},
 	},
 	"logs": {
-		Tuning{Threshold: 0.78, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500},
+		Tuning{Threshold: 0.8, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500},
 		rules{
 			style: text.Log, weighting: lexicon.Weighting{Flat: true, MaxDF: 0.9},
-			maxTerms: 300, lastingClaim: true, counterFade: 0.9,
+			templates: true, maxTerms: 300, lastingClaim: true, counterFade: 0.9,
 		},
 	},
 }

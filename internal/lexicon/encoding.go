@@ -73,7 +73,9 @@ func Decode(r *wire.Reader, weighting Weighting) *Lexicon {
 		}
 		l.free, freed[id] = append(l.free, id), true
 	}
-	l.watched = wire.List(r, func(r *wire.Reader) watched { return watched{ID(r.Below(span)), r.Float(), r.Float()} })
+	if words := wire.List(r, func(r *wire.Reader) watched { return watched{ID(r.Below(span)), r.Float(), r.Float()} }); r.Err() == nil {
+		l.watch(words)
+	}
 	return l
 }
 
@@ -94,7 +96,7 @@ func (x *weight) encode(w *wire.Writer) {
 
 func decodeWeight(r *wire.Reader) weight {
 	x := weight{
-		r.Float(), r.Float(), r.Float(), r.Float(), r.Float32(),
+		r.Float(), r.Float(), r.Float(), r.Float(), r.Float32(), 0,
 		usage{r.Float32(), r.Float32(), uint32(r.Uint()), uint32(r.Uint())},
 	}
 	if min(x.d, x.mean, float64(x.uses), float64(x.repeats)) < 0 {

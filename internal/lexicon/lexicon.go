@@ -33,7 +33,7 @@ type Weighting struct {
 	Unbiased bool
 	MaxDF    float64 // under 1, so that no weight is 0
 	Flat     bool    // every word weighs 1
-	// AdaptiveAlpha makes Alpha only a start; see alpha.go.
+	// AdaptiveAlpha lets α rise over Alpha while the stream changes; see alpha.go.
 	AdaptiveAlpha bool
 	Learned       bool // IDF is adjusted by how the word is used
 }
@@ -65,6 +65,7 @@ type weight struct {
 	reweighAt float64 // the d at which a learned weight is next set
 	mean      float64 // scaled as d is
 	uses      float32 // the paper's counter: messages that held the word
+	watchedAs uint8   // its place in watched, from 1
 	usage
 }
 
@@ -81,7 +82,8 @@ func New(w Weighting) *Lexicon {
 // SetWeighting changes the weighting from the next message on. Only Alpha and AdaptiveAlpha may differ.
 func (l *Lexicon) SetWeighting(w Weighting) {
 	if w != l.weighting {
-		l.weighting, l.alpha, l.watched = w, w.Alpha, nil
+		l.weighting, l.alpha = w, w.Alpha
+		l.watch(nil)
 	}
 }
 
@@ -187,8 +189,8 @@ func (l *Lexicon) Use(used *text.Word) (id ID, before, after float64) {
 	w := &l.weights[id]
 	w.uses++
 	l.noteUse(w)
-	if l.watched != nil {
-		l.watch(id)
+	if w.watchedAs > 0 {
+		l.watched[w.watchedAs-1].uses++
 	}
 	if w.d += l.alpha * l.scale; w.d > l.weighting.MaxDF*l.total() {
 		w.d = l.weighting.MaxDF * l.total()
@@ -215,6 +217,9 @@ func (l *Lexicon) add(stem string) ID {
 // Remove frees id. Whoever holds weights for it must drop them first.
 func (l *Lexicon) Remove(id ID) {
 	delete(l.ids, l.words[id].stem)
+	if l.weights[id].watchedAs > 0 {
+		l.watch(nil)
+	}
 	l.meanSquare -= l.weights[id].mean * l.weights[id].mean
 	l.words[id], l.weights[id] = word{}, weight{}
 	l.free = append(l.free, id)

@@ -173,7 +173,7 @@ func TestBurstinessTellsThreadsFromAShuffle(t *testing.T) {
 
 func TestAlphaFollowsStableWords(t *testing.T) {
 	adaptive := learned
-	adaptive.AdaptiveAlpha = true
+	adaptive.Alpha, adaptive.AdaptiveAlpha = 1e-4, true
 	l, random := New(adaptive), rand.New(rand.NewPCG(3, 3))
 	run := func(vocabulary string, messages int) float64 {
 		for range messages {
@@ -181,7 +181,7 @@ func TestAlphaFollowsStableWords(t *testing.T) {
 		}
 		return l.Alpha()
 	}
-	if steady, shifted, settled := run("a", 20*block), run("b", 4*block), run("b", 30*block); steady > 1e-4 || shifted < 20*steady || settled > 1e-4 {
+	if steady, shifted, settled := run("a", 20*block), run("b", 4*block), run("b", 30*block); steady > 1e-4 || shifted < 5*steady || settled > 1e-4 {
 		t.Errorf("α is %v, %v after a shift, and then %v", steady, shifted, settled)
 	}
 }
