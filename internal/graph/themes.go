@@ -12,9 +12,9 @@ import (
 // from time to time all topics are grouped afresh, each group keeping the id of the theme that
 // most of its messages had.
 const (
-	themeCentring   = 0.9
-	usualResolution = 0.75 // of modularity, at a theme_resolution of 1
-	selfWeight      = 0.6  // of a topic's tie to itself, which lets a large topic be a theme alone
+	themeCentring   = 0.75
+	usualResolution = 0.82 // of modularity, at a theme_resolution of 1
+	selfWeight      = 1.0  // of a topic's tie to itself, which lets a large topic be a theme alone
 	themeLoyalty    = 1.5  // on an edge within a theme, so that a near tie moves nothing
 	regroupGrowth   = 0.15 // of the clock, between two groupings
 	shortestGroup   = 10.0 // messages between two groupings
