@@ -37,7 +37,7 @@ func tuningFields() []*service.ConfigField {
 			"A set of defaults for the tuning fields: `default` for prose, `logs` for log lines, `paper` for Hohman and Marchette's model as published. "+
 				"A stored model keeps its preset for life.").Optional(),
 		ranged(service.NewFloatField, fieldThreshold,
-			"How close a message must be to a topic to join it: the paper's τ. Higher gives more and narrower topics. The default is 0.115, 0.1 under `paper` and 0.8 under `logs`. Under `default` it applies to a score, and is scaled to the stream's texts: lower for long ones."),
+			"How close a message must be to a topic to join it: the paper's τ. Higher gives more and narrower topics. The default is 0.115, 0.1 under `paper` and 0.74 under `logs`. Under `default` it applies to a score, and is scaled to the stream's texts: lower for long ones."),
 		ranged(service.NewFloatField, fieldAlpha,
 			"How fast word frequencies forget: the paper's α. They remember about 1/α messages. The default is 0.0001, or 0.1 under `paper`.").Advanced(),
 		ranged(service.NewFloatField, fieldBeta,

@@ -148,7 +148,7 @@ func (g *Graph) stalest() int {
 
 // Encode writes c.
 func (c Choice) Encode(w *wire.Writer) {
-	c.Match.encode(w)
+	c.encode(w)
 	if w.Uint(uint64(c.Founds)); c.Founds != 0 {
 		w.Fixed(uint64(c.Theme))
 		return

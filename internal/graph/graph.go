@@ -10,6 +10,9 @@
 //	change, ok := g.Upkeep()   decides
 //	g.Apply(change)            applies
 //
+// compare.go finds cosines and score.go the node to join; edges.go, merge.go, split.go and
+// themes.go are the upkeep, which looks only at a node that has just grown by a share.
+//
 // The only clock is the count of messages. Cosines are exact, a message costs the postings of its
 // own words, and a message of known words allocates nothing.
 //

@@ -5,6 +5,8 @@ import (
 	"slices"
 )
 
+// Section III-B proposes merges by similarity and by shared nearest neighbours. Both are decided
+// from the row of a node that has just been reviewed.
 const (
 	mergeCentring    = 0.86
 	mergeLengthPower = 0.54

@@ -118,11 +118,12 @@ func compareStep(t *testing.T, g *Graph, slow *slowPaper, m Message) (reset bool
 	}
 	choice, reset := learn(g, m)
 	joins, wantReset, wantNode := len(cosines) > 0 && highest >= slow.Threshold, false, choice.Node
-	if !joins {
+	switch {
+	case !joins:
 		wantNode, wantReset = slow.start(counts)
-	} else if choice.Founds == 0 && highest-cosines[choice.Node] <= 1e-9 {
+	case choice.Founds == 0 && highest-cosines[choice.Node] <= 1e-9:
 		slow.join(choice.Node, counts, min(1, cosines[choice.Node]))
-	} else {
+	default:
 		wantNode = -1
 	}
 	if choice.Node != wantNode || reset != wantReset || joins != (choice.Founds == 0) || !(math.Abs(choice.Similarity-highest) <= 1e-9) {

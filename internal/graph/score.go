@@ -17,23 +17,23 @@ import (
 const (
 	joinCentring   = 0.73 // the share of the average message that is taken out
 	ownBackground  = 0.5  // how far the message's own likeness to the average stands in for the usual one
-	normCentring   = 0.76
-	sizePower      = 0.1
+	normCentring   = 0.76 // the share taken out of the two lengths
+	sizePower      = 0.1  // of a node's recent size
 	idleDiscount   = 0.7
 	idleScale      = 76.0 // messages
 	idleLimit      = 3.0
-	cohesionShare  = 0.3 // of a node's usual cosine to its members, which a newcomer must reach
-	otherLength    = 0.85
-	lookalikeLimit = 0.7
+	cohesionShare  = 0.3   // of a node's usual cosine to its members, which a newcomer must reach
+	otherLength    = 0.785 // the factor on a log line of another length than its node's first
+	lookalikeLimit = 0.7   // the cosine without IDF that marks a flood
 
 	shortMessage  = 6.0 // distinct words, for which the bar is the threshold
 	lengthPower   = 0.43
 	threadPower   = 1.65 // × burstiness: where messages come in threads, long ones must be close too
-	usualLevel    = 0.3
+	usualLevel    = 0.3  // of the highest cosine, for which the bar is the threshold
 	levelPower    = 0.65
 	streamMemory  = 300.0 // messages
 	streamPrior   = 10.0
-	leastResidual = 0.05
+	leastResidual = 0.05 // keeps a divisor from 0
 )
 
 // stream holds moving averages over the messages.

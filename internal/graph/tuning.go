@@ -62,7 +62,7 @@ var presets = map[string]preset{
 		rules{style: text.Letters, weighting: lexicon.Weighting{MaxDF: 1 - 1e-12}, blend: true, counterFade: 1},
 	},
 	"logs": {
-		Tuning{Threshold: 0.8, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500},
+		Tuning{Threshold: 0.74, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500},
 		rules{
 			style: text.Log, weighting: lexicon.Weighting{Flat: true, MaxDF: 0.9},
 			templates: true, maxTerms: 300, lastingClaim: true, counterFade: 0.9,

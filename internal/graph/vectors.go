@@ -11,8 +11,8 @@ import (
 // The vectors of one stream all point much the same way, so their mean is taken out first, and
 // a cosine counts only by how far it passes what unrelated texts reach.
 const (
-	denseShare  = 0.5 // of a cosine, where both sides have a vector
-	denseChance = 0.45
+	denseShare  = 0.4 // of a cosine, where both sides have a vector
+	denseChance = 0.52
 	denseMemory = 5000.0 // messages in the mean
 )
 

@@ -4,10 +4,11 @@ import "math"
 
 // IDF alone cannot tell a subject's own word from small talk that is as common. Under
 // [Weighting.Learned] a word also gains from two things that the stream shows: that messages
-// which use it repeat it, and that its consecutive uses fall in one topic.
+// which use it repeat it, and that its consecutive uses fall in one topic. And in a narrow stream,
+// such as one company's complaints, the commonest words are the subjects, so there IDF has a floor.
 const (
-	leastIDF     = 1.5  // in a narrow stream the commonest words are the subjects
-	narrowGain   = 35.0 // × MeanSquare is that floor, in a broader stream
+	highestFloor = 1.5
+	narrowGain   = 35.0 // × MeanSquare × a word's repeats is its floor
 	meanPrior    = 6.0  // empty messages that the mean starts with, so that the first few are not all of it
 	repeatGain   = 0.9
 	loyaltyPower = 0.12
@@ -28,7 +29,8 @@ type usage struct {
 
 func (l *Lexicon) learnedWeight(u usage, d float64) float64 {
 	loyalty := max(0.04, 1+float64(u.loyalty)/usualLoyalty)
-	return max(min(leastIDF, narrowGain*l.MeanSquare()*float64(u.repeats)), l.base-math.Log(d)) * (1 + repeatGain*float64(u.repeats)) * math.Exp(loyaltyPower*math.Log(loyalty))
+	floor := min(highestFloor, narrowGain*l.MeanSquare()*float64(u.repeats))
+	return max(floor, l.base-math.Log(d)) * (1 + repeatGain*float64(u.repeats)) * math.Exp(loyaltyPower*math.Log(loyalty))
 }
 
 // Repeat records the logarithm of a word's count in the current message.
