@@ -138,7 +138,7 @@ func TestThemesGroupRelatedTopicsAndKeepTheirIDs(t *testing.T) {
 		}
 		return early, late, g
 	}
-	early, late, g := themes(1)
+	early, late, g := themes(0.7)
 	if distinct := slices.Compact(slices.Clone(late)); len(distinct) != 4 || !slices.Equal(early, late) || g.Len() < 16 {
 		t.Errorf("%d topics have the themes %v, then %v", g.Len(), early, late)
 	}
