@@ -47,7 +47,7 @@ func modelFields() []*service.ConfigField {
 	return []*service.ConfigField{
 		service.NewStringField(fieldWordVectors).
 			Description("A fastText, word2vec or GloVe text file, which may be gzipped. Its vectors are mixed into topics and routes. " +
-				"They help on short everyday language and hurt on technical text.").
+				"They help on short everyday language and hurt on news and technical text.").
 			Example("glove.6B.100d.txt.gz").Optional(),
 		service.NewBoolField(fieldKeepTitles).
 			Description("Store the shortened, masked titles of each node's last messages, for the dashboard and reports. The default is true.").

@@ -27,6 +27,7 @@ import (
 var version string
 
 func main() {
+	paceCollector()
 	if isTestCommand(os.Args[1:]) {
 		plugin.Isolate()
 	}

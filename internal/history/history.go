@@ -23,7 +23,7 @@ const (
 type Entry struct {
 	Topic      graph.ID        `json:"topic"`
 	Time       int64           `json:"time"` // in Unix milliseconds
-	Route string `json:"route,omitempty"`
+	Route      string          `json:"route,omitempty"`
 	Title      string          `json:"title"`
 	Keywords   []graph.Keyword `json:"keywords"` // the node's, after the message
 	Similarity float32         `json:"similarity"`

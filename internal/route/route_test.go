@@ -168,10 +168,10 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 	word := message(t, "refund")
 	broken := Message{word.Tokens, []float32{1, float32(math.NaN())}}
 	for want, routes := range map[string][]Route{
-		"route 1 has no name":        {{"", []Message{word}}},
-		`two routes are named "a"`:   {{"a", []Message{word}}, {"a", []Message{word}}},
-		"example 2: the vector":      {{"a", []Message{word, broken}}},
-		"the limit is 2000":          make([]Route, MaxRoutes+1),
+		"route 1 has no name":      {{"", []Message{word}}},
+		`two routes are named "a"`: {{"a", []Message{word}}, {"a", []Message{word}}},
+		"example 2: the vector":    {{"a", []Message{word, broken}}},
+		"the limit is 2000":        make([]Route, MaxRoutes+1),
 	} {
 		if _, err := r.Configure(routes); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -51,9 +52,13 @@ func removeFiles(dir string, keep map[string]bool) error {
 	return errors.Join(err, syncDir(dir))
 }
 
-// WriteFile replaces a file with data, atomically and durably. A new file is private to its owner.
-func WriteFile(path string, data []byte) error {
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil {
+// WriteFile replaces a file with pieces of data, atomically and durably. A new file is private to its owner.
+func WriteFile(path string, pieces ...[]byte) error {
+	readers := make([]io.Reader, len(pieces))
+	for i, piece := range pieces {
+		readers[i] = bytes.NewReader(piece)
+	}
+	if err := atomic.WriteFile(path, io.MultiReader(readers...)); err != nil {
 		return err
 	}
 	return syncDir(filepath.Dir(path))

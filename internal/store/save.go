@@ -36,8 +36,8 @@ func (s *Store) save() error {
 	if err != nil {
 		return fmt.Errorf("cannot save: %w", err)
 	}
-	data, name := encode().Marshal(), fileName(snapshotFile, s.generation)
-	if err := WriteFile(filepath.Join(s.dir, name), data); err != nil {
+	pieces, name := encode().pieces(), fileName(snapshotFile, s.generation)
+	if err := WriteFile(filepath.Join(s.dir, name), pieces...); err != nil {
 		return fmt.Errorf("cannot save: %w", err)
 	}
 	keep := map[string]bool{name: true, fileName(snapshotFile, s.base): true}
@@ -45,10 +45,14 @@ func (s *Store) save() error {
 		keep[fileName(journalFile, generation)] = true
 	}
 	s.base = s.generation
+	var size int64
+	for _, piece := range pieces {
+		size += int64(len(piece))
+	}
 
 	s.owner.Lock()
 	// A large state is saved more rarely, so that saving costs no more than journaling.
-	s.saveAt, s.savedAt = max(saveAfterBytes, int64(len(data))), time.Now()
+	s.saveAt, s.savedAt = max(saveAfterBytes, size), time.Now()
 	s.owner.Unlock()
 	return removeFiles(s.dir, keep)
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"sync"
 
 	"github.com/benthos-topics/benthos-topics/internal/wire"
 )
@@ -45,12 +46,18 @@ type Codec[S any] struct {
 	Decode  func(S, *wire.Reader)
 }
 
+// lastSizes holds the size of the last section encoded under each name, as a guess at the next.
+var lastSizes sync.Map
+
 // Encode returns the snapshot of state.
 func Encode[S any](state S, codecs []Codec[S]) Snapshot {
 	snapshot := make(Snapshot, len(codecs))
 	for i, codec := range codecs {
-		var w wire.Writer
+		// Growing by append would make five times a section's size in garbage.
+		last, _ := lastSizes.LoadOrStore(codec.Name, 0)
+		w := wire.Writer{Data: make([]byte, 0, last.(int)*9/8)}
 		codec.Encode(state, &w)
+		lastSizes.Store(codec.Name, len(w.Data))
 		snapshot[i] = Section{codec.Name, codec.Version, w.Data}
 	}
 	return snapshot
@@ -82,20 +89,25 @@ func Decode[S any](state S, codecs []Codec[S], snapshot Snapshot) error {
 }
 
 // Marshal returns the snapshot as a file holds it: magic number, version, sections, checksum.
-func (s Snapshot) Marshal() []byte {
-	size := 64
-	for _, section := range s {
-		size += len(section.Name) + len(section.Data) + 16
-	}
-	w := wire.Writer{Data: append(make([]byte, 0, size), snapshotMagic...)}
+func (s Snapshot) Marshal() []byte { return bytes.Join(s.pieces(), nil) }
+
+// pieces is Marshal without a copy of the sections.
+func (s Snapshot) pieces() (pieces [][]byte) {
+	w := wire.Writer{Data: []byte(snapshotMagic)}
 	w.Count(formatVersion)
 	w.Count(len(s))
 	for _, section := range s {
 		w.Text(section.Name)
 		w.Count(section.Version)
-		w.Bytes(section.Data)
+		w.Count(len(section.Data))
+		pieces, w.Data = append(pieces, w.Data, section.Data), nil
 	}
-	return binary.LittleEndian.AppendUint32(w.Data, checksum(w.Data))
+	pieces = append(pieces, w.Data)
+	var sum uint32
+	for _, piece := range pieces {
+		sum = crc32.Update(sum, castagnoli, piece)
+	}
+	return append(pieces, binary.LittleEndian.AppendUint32(nil, sum))
 }
 
 // Unmarshal is the inverse of [Snapshot.Marshal]. The sections share data's memory.

@@ -138,7 +138,7 @@ func (s *Store) create() (*recovery, error) {
 	if err != nil {
 		return nil, err
 	}
-	err = WriteFile(filepath.Join(s.dir, fileName(snapshotFile, 1)), encode().Marshal())
+	err = WriteFile(filepath.Join(s.dir, fileName(snapshotFile, 1)), encode().pieces()...)
 	return &recovery{base: 1, journals: []storedJournal{{}}}, errors.Join(err, syncDir(filepath.Dir(s.dir)))
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/benthos-topics/benthos-topics/internal/admin"
 	"github.com/benthos-topics/benthos-topics/internal/model"
+	"github.com/benthos-topics/benthos-topics/internal/related"
 	"github.com/benthos-topics/benthos-topics/internal/store"
 )
 
@@ -58,7 +59,7 @@ func findModel(stateDir, name string) (string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if store.Exists(filepath.Join(stateDir, entry.Name())) {
+		if dir := filepath.Join(stateDir, entry.Name()); store.Exists(dir) && !related.IsIn(dir) {
 			names = append(names, entry.Name())
 		}
 	}
