@@ -40,7 +40,7 @@ func (p *Publisher) Publish(ctx context.Context) error {
 	revision := p.model.Stats().Revision
 	head, err := p.channel.get(ctx, p.channel.headKey())
 	switch {
-	case errors.Is(err, ErrNone), errors.Is(err, store.ErrMagic), errors.Is(err, store.ErrChecksum):
+	case errors.Is(err, ErrNone), errors.Is(err, ErrDamaged), errors.Is(err, store.ErrMagic), errors.Is(err, store.ErrChecksum):
 	case err != nil:
 		return err
 	case head.learner != p.id:

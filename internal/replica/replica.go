@@ -19,7 +19,10 @@ import (
 // ErrNone says that nothing has been published.
 var ErrNone = errors.New("no snapshot has been published")
 
-// A Cache holds values by key. Get returns [ErrNone] for a key that it lacks.
+// ErrDamaged says that a cache has a key, but will never be able to give its value.
+var ErrDamaged = errors.New("the stored value is damaged")
+
+// A Cache holds values by key. Get returns [ErrNone] for a key that it lacks, and may return [ErrDamaged].
 type Cache interface {
 	Get(ctx context.Context, key string) ([]byte, error)
 	Set(ctx context.Context, key string, value []byte) error

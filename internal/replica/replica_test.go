@@ -18,10 +18,16 @@ type mapCache struct {
 }
 
 func (c *mapCache) Get(_ context.Context, key string) ([]byte, error) {
-	if value, found := c.values[key]; found || c.down != nil {
-		return value, c.down
+	switch value, found := c.values[key]; {
+	case c.down != nil:
+		return nil, c.down
+	case !found:
+		return nil, ErrNone
+	case value == nil:
+		return nil, ErrDamaged
+	default:
+		return value, nil
 	}
-	return nil, ErrNone
 }
 
 func (c *mapCache) Set(_ context.Context, key string, value []byte) error {
@@ -123,6 +129,19 @@ func TestAnIdleLearnerRepairsItsSnapshot(t *testing.T) {
 			t.Errorf("a new follower has no model: %v", err)
 		}
 	})
+}
+
+func TestALearnerReplacesAHeadThatTheCacheHasLost(t *testing.T) {
+	cache, channel, learner, f := setUp(t)
+	publisher, ctx := NewPublisher(channel, learner), t.Context()
+	if err := publisher.Publish(ctx); err != nil {
+		t.Fatal(err)
+	}
+	cache.values[channel.headKey()] = nil
+	tag(learner, "parcel lost", true)
+	if err := errors.Join(publisher.Publish(ctx), f.Follow(ctx)); err != nil || tag(f.Model, "parcel lost", false).Status != model.Joined {
+		t.Errorf("the follower has no new model: %v", err)
+	}
 }
 
 func TestALaggingReplicaOfTheCacheMisleadsNobody(t *testing.T) {

@@ -2,9 +2,9 @@ package nats
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"time"
 
@@ -12,6 +12,7 @@ import (
 	"github.com/redpanda-data/benthos/v4/public/service"
 
 	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/broker"
+	"github.com/benthos-topics/benthos-topics/internal/replica"
 )
 
 var (
@@ -19,8 +20,9 @@ var (
 	timeoutField = broker.Duration{Name: "timeout", Min: 100 * time.Millisecond}
 )
 
-// How long a download runs before, and between, checks that its object is still there.
-const replacedCheck = 250 * time.Millisecond
+// A chunk is missing for a moment if the object has been replaced, or the server that answered lags.
+// It is missing for good if the writer lost its server, for the client then purges what it has sent.
+const missingChunkTries, missingChunkWait = 20, 25 * time.Millisecond
 
 func cacheSpec() *service.ConfigSpec {
 	return service.NewConfigSpec().
@@ -83,9 +85,16 @@ func (c *cache) with(ctx context.Context, operation func(context.Context, jetstr
 
 func (c *cache) Get(ctx context.Context, key string) (value []byte, err error) {
 	err = c.with(ctx, func(ctx context.Context, store jetstream.ObjectStore) error {
-		for {
-			if value, err = download(ctx, store, key); !errors.Is(err, errReplaced) {
+		for misses := map[string]int{}; ; time.Sleep(missingChunkWait) {
+			object, err := store.GetInfo(ctx, key)
+			if err != nil {
 				return err
+			}
+			if value, err = c.download(ctx, object); !errors.Is(err, jetstream.ErrMsgNotFound) {
+				return err
+			}
+			if misses[object.NUID]++; misses[object.NUID] == missingChunkTries {
+				return fmt.Errorf("%w: a chunk is missing", replica.ErrDamaged)
 			}
 		}
 	})
@@ -95,47 +104,31 @@ func (c *cache) Get(ctx context.Context, key string) (value []byte, err error) {
 	return value, err
 }
 
-var errReplaced = errors.New("the object was replaced")
-
-// download reads an object once. A writer purges the old chunks, and the
-// client then fails the digest, or waits for them until its deadline.
-func download(ctx context.Context, store jetstream.ObjectStore, key string) ([]byte, error) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	object, err := store.Get(ctx, key)
+// download asks for an object's chunks one by one, by the names that NATS's ADR-20 specifies. The
+// client's own Get creates a consumer each time, which a cluster can place on a server that is down.
+func (c *cache) download(ctx context.Context, object *jetstream.ObjectInfo) (value []byte, err error) {
+	js, err := c.conn.jetStream()
 	if err != nil {
 		return nil, err
 	}
-	reading, _ := object.Info() // its error is the one that Read returns
-	replaced := func() bool {
-		current, err := store.GetInfo(ctx, key, jetstream.GetObjectInfoShowDeleted())
-		return err == nil && (current.NUID != reading.NUID || current.Deleted)
+	stream, err := js.Stream(ctx, "OBJ_"+object.Bucket)
+	if err != nil {
+		return nil, err
 	}
-
-	var value []byte
-	done := make(chan error, 1)
-	go func() {
-		defer object.Close()
-		var err error
-		value, err = io.ReadAll(object)
-		done <- err
-	}()
-	for {
-		select {
-		case err := <-done:
-			if err == nil {
-				return value, nil
-			}
-			if replaced() {
-				return nil, errReplaced
-			}
+	chunks, next := jetstream.WithGetMsgSubject("$O."+object.Bucket+".C."+object.NUID), uint64(1)
+	digest := sha256.New()
+	for range object.Chunks {
+		chunk, err := stream.GetMsg(ctx, next, chunks)
+		if err != nil {
 			return nil, err
-		case <-time.After(replacedCheck):
-			if replaced() {
-				return nil, errReplaced
-			}
 		}
+		digest.Write(chunk.Data)
+		value, next = append(value, chunk.Data...), chunk.Sequence+1
 	}
+	if jetstream.GetObjectDigestValue(digest) != object.Digest {
+		return nil, fmt.Errorf("%w: %w", replica.ErrDamaged, jetstream.ErrDigestMismatch)
+	}
+	return value, nil
 }
 
 func (c *cache) Set(ctx context.Context, key string, value []byte, _ *time.Duration) error {

@@ -3,18 +3,23 @@ package nats
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"sync"
 	"testing"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/redpanda-data/benthos/v4/public/service"
 
 	bt "github.com/benthos-topics/benthos-topics/cmd/benthos-topics/broker/brokertest"
 	"github.com/benthos-topics/benthos-topics/internal/natstest"
+	"github.com/benthos-topics/benthos-topics/internal/replica"
 )
 
 func openCache(t *testing.T, s *natstest.Server) service.Cache {
-	conf, err := cacheSpec().ParseYAML(fmt.Sprintf("{urls: [%s], bucket: models, timeout: 1m}", s.URL()), nil)
+	return openCacheWith(t, "urls: ["+s.URL()+"], timeout: 1m")
+}
+
+func openCacheWith(t *testing.T, fields string) service.Cache {
+	conf, err := cacheSpec().ParseYAML("{bucket: models, "+fields+"}", nil)
 	bt.Must(t, err)
 	c, err := newCache(conf, service.MockResources())
 	bt.Must(t, err)
@@ -85,5 +90,36 @@ func TestAServerThatIsDownIsNotAMissingKey(t *testing.T) {
 			got, _ := c.Get(t.Context(), "model")
 			return string(got) == "kept"
 		})
+	}
+}
+
+func TestEveryReadWorksWithOneServerOfThreeLost(t *testing.T) {
+	t.Parallel()
+	cluster := natstest.StartCluster(t)
+	c, want := openCacheWith(t, "urls: ["+cluster.URLs()+"], replicas: 3, timeout: 2s"), bytes.Repeat([]byte("model"), 1<<16)
+	bt.Eventually(t, "the value is stored", func() bool { return c.Set(t.Context(), "model", want, nil) == nil })
+	cluster.Leader(cluster[0].JetStream(), "OBJ_models").Kill()
+	bt.Eventually(t, "there is a new leader", func() bool { return c.Set(t.Context(), "other", nil, nil) == nil })
+	for i := range 20 {
+		if got, err := c.Get(t.Context(), "model"); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("read %d gave %d bytes and %v", i, len(got), err)
+		}
+	}
+}
+
+// The client leaves such an object when it loses its server just after a write.
+func TestAnObjectWithoutItsChunksIsDamaged(t *testing.T) {
+	s := serve(t)
+	c, ctx := openCacheWith(t, "urls: ["+s.URL()+"], timeout: 5s"), t.Context()
+	bt.Must(t, c.Set(ctx, "model", []byte("one"), nil))
+	stream, err := s.JetStream().Stream(ctx, "OBJ_models")
+	bt.Must(t, err)
+	bt.Must(t, stream.Purge(ctx, jetstream.WithPurgeSubject("$O.models.C.>")))
+	if _, err := c.Get(ctx, "model"); !errors.Is(err, replica.ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+	bt.Must(t, c.Set(ctx, "model", []byte("two"), nil))
+	if got, err := c.Get(ctx, "model"); string(got) != "two" {
+		t.Errorf("after a new write, got %q and %v", got, err)
 	}
 }
