@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
@@ -216,6 +217,27 @@ func TestThePageFollowsTrafficButHoldsStillUnderTheKeyboard(t *testing.T) {
 	p.focuses(row(kettle) + " button")
 	p.press("#search", "")
 	p.reads(".name button", "telescope|kettle")
+}
+
+func TestANarrowPageShowsRoutesAndNeverCoversTheFocus(t *testing.T) {
+	m := newModel(t)
+	id := learn(t, m, "charged twice").Label.ID
+	p := open(t, serve(t, m, ""))
+	p.do(chromedp.EmulateViewport(390, 800))
+	p.sees(`document.querySelector(".goes .route")?.checkVisibility() && document.documentElement.scrollWidth <= 390`, true)
+	p.press(row(id)+" button", kb.Enter)
+	p.shows("#topic-name")
+	p.do(chromedp.KeyEvent(kb.Tab))
+	p.focuses(".panel .close")
+	p.do(chromedp.KeyEvent("/"))
+	p.counts(".panel", 0)
+	p.focuses("#search")
+}
+
+func TestAnOldExportShowsItsYear(t *testing.T) {
+	m := newModel(t)
+	tag(t, m, model.Message{Body: []byte("kettle"), Time: time.Date(2019, time.June, 1, 0, 0, 0, 0, time.UTC).UnixMilli()})
+	open(t, saveReport(t, m, "")).sees(`document.querySelector("#messages + small")?.textContent.includes("2019")`, true)
 }
 
 func TestTheTokenAndTheChoiceOfPartition(t *testing.T) {

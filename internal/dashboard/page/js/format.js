@@ -1,13 +1,10 @@
 // Numbers and times as people read them.
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
-const minutes = new Intl.DateTimeFormat(undefined, {
-  day: "numeric",
-  month: "short",
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-});
+const day = /** @type {const} */ ({ day: "numeric", month: "short" });
+const minute = /** @type {const} */ ({ ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+const days = new Intl.DateTimeFormat(undefined, { ...day, year: "numeric" });
+const minutes = new Intl.DateTimeFormat(undefined, { ...minute, year: "numeric" });
 
 export const count = whole.format;
 
@@ -22,5 +19,8 @@ export function percent(share) {
 
 export const moment = minutes.format;
 
+/** A moment without its year, for lists. */
+export const shortMoment = new Intl.DateTimeFormat(undefined, minute).format;
+
 /** @param {number} start @param {number} end */
-export const span = (start, end) => minutes.formatRange(start, end);
+export const span = (start, end) => (end - start > 24 * 3600 * 1000 ? days : minutes).formatRange(start, end);

@@ -1,7 +1,7 @@
 // What is new: rising topics, themes and events.
 
 import { useState } from "preact/hooks";
-import { count, counted, moment } from "#format";
+import { count, counted, shortMoment } from "#format";
 import { Bars, Card, colourOf, Dot, Growth, html, notableGrowth, useAttention, useHeld } from "#ui";
 
 /** @param {{scene: Scene}} props */
@@ -56,7 +56,7 @@ export function Events({ scene }) {
       <button class="plain" disabled=${event.type === "retire"} title=${counted(event.messages, "message")} onClick=${() => scene.select(event.topic)}>
         <span class="event ${event.type}">${eventNames[event.type]}</span>
         <span class="grow clip">${names.get(event.topic) ?? event.name}</span>
-        <small class="muted">${moment(event.time)}</small>
+        <small class="muted">${shortMoment(event.time)}</small>
       </button>
     </li>`;
   const { events } = scene.overview;

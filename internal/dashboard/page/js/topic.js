@@ -13,9 +13,17 @@ export function TopicPanel({ scene, refresh }) {
   // It is read again whenever the overview is.
   const { value, error } = useReading(() => readDetail(overview.partition, selected), false, [overview, selected]);
   const close = () => scene.select("");
-  useKeys((event) => event.key === "Escape" && close());
-
   const panel = useRef(/** @type {HTMLElement | null} */ (null));
+  function uncoverFocus() {
+    const focus = /** @type {Element} */ (document.activeElement);
+    if (!panel.current || focus === document.body || panel.current.contains(focus)) return;
+    const { left, width } = focus.getBoundingClientRect();
+    if (left + width / 2 > panel.current.getBoundingClientRect().left) close();
+  }
+  useKeys(({ key }) => {
+    if (key === "Escape") close();
+    if (key === "Tab" || key === "/") setTimeout(uncoverFocus); // once the key has moved it
+  });
   useLayoutEffect(() => {
     const opener = /** @type {HTMLElement | null} */ (document.activeElement);
     const element = panel.current;
