@@ -137,6 +137,9 @@ func (in *input) ReadBatch(ctx context.Context) (service.MessageBatch, service.A
 			return nil, nil, ctx.Err()
 		}
 		in.log.Warnf("Failed to pull from stream %s: %v", in.stream, err)
+		// The host reconnects at once. That would spin on an error that lasts, and would race
+		// with a server that is still deleting the stream.
+		time.Sleep(reconnectWait)
 		return nil, nil, service.ErrNotConnected
 	}
 	batch := make(service.MessageBatch, len(received))

@@ -208,6 +208,23 @@ func TestAShutdownHandsTheRestToTheNextReader(t *testing.T) {
 	bt.ExactlyOnce(t, 2000, first, bt.Read(t, config, nil))
 }
 
+func TestAPullThatKeepsFailingIsPaced(t *testing.T) {
+	s := serve(t)
+	bt.Must(t, bt.Write(t, writer(s)).Send(bt.Message("first")))
+	js := s.JetStream()
+	consumer, err := js.CreateConsumer(t.Context(), "TICKETS", jetstream.ConsumerConfig{Durable: "impatient", MaxRequestExpires: pullWait / 2})
+	bt.Must(t, err)
+	pulls, err := js.Conn().SubscribeSync("$JS.API.CONSUMER.MSG.NEXT.TICKETS." + consumer.CachedInfo().Name)
+	bt.Must(t, errors.Join(err, js.Conn().Flush()))
+	start := time.Now()
+	bt.Read(t, component(s.URL(), "stream: TICKETS", "durable: impatient"), nil).Await(1)
+	time.Sleep(2 * reconnectWait)
+	// A round is two pulls. A slow machine makes fewer rounds, never more.
+	if n, _, _ := pulls.Pending(); n == 0 || n > 3+2*int(time.Since(start)/reconnectWait) {
+		t.Errorf("%d pulls in %v", n, time.Since(start))
+	}
+}
+
 func TestAStreamCreatedAgainGivesNewIDs(t *testing.T) {
 	s := serve(t)
 	write, read := bt.Write(t, writer(s)), bt.Read(t, reader(s), nil)
