@@ -14,6 +14,12 @@ func (m *Model) Export() (snapshot []byte, revision uint64, err error) {
 	if err := m.view(func(s *state) error { captured = s.capture(false); return nil }); err != nil {
 		return nil, 0, err
 	}
+	// A learner that lost power would otherwise come back behind its own snapshot, and take it for a rival's.
+	if m.store != nil {
+		if err := m.store.Sync(); err != nil {
+			return nil, 0, err
+		}
+	}
 	return store.Encode(captured, sections).Marshal(), captured.revision, nil
 }
 

@@ -85,7 +85,7 @@ func (t *Timeline) makeRoom(all iter.Seq[*Series]) {
 }
 
 // Growth returns a topic's share of the last sixth of the traffic as a multiple of its share
-// before. Small counts are drawn towards 1.
+// before, without as much of the change as chance would often bring.
 func (t *Timeline) Growth(series *Series) float64 {
 	var own, all [2]float64
 	recent := len(t.Periods) - 1 - len(t.Periods)/6
@@ -97,8 +97,10 @@ func (t *Timeline) Growth(series *Series) float64 {
 	if all[0] == 0 {
 		return 1
 	}
-	const prior = 3
-	return (own[1] + prior) / (own[0]*all[1]/all[0] + prior)
+	const prior, deviations = 3, 1.5
+	expected := own[0] * all[1] / all[0]
+	change := max(0, math.Abs(own[1]-expected)-deviations*math.Sqrt(max(own[1], expected)))
+	return 1 + math.Copysign(change, own[1]-expected)/(expected+prior)
 }
 
 // Clone returns a copy that shares nothing.
