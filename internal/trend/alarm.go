@@ -48,7 +48,7 @@ const MaxReporters = 100
 
 const (
 	spikeRatio = 8   // the rise in rate that the test is tuned to; it finds rises from about 4
-	spikeBar   = 12  // log odds; a steady topic passes it about once in e^12 messages
+	spikeBar   = 11  // log odds; a steady topic passes it about once in e^11 messages
 	memory     = 300 // messages of a topic that make its history
 	// Arrival times say nothing about a file read at full speed, so they count only over a longer span.
 	shortestSpan = 10 * 60 * 1000

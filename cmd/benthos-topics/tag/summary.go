@@ -70,9 +70,9 @@ func (s *summary) largestFirst() []*topic {
 }
 
 func (s *summary) String() string {
-	topics := count(len(s.topics), "topic")
+	topics := count(len(s.topics), "topic id")
 	if s.forgot {
-		topics = "over " + count(topicsCounted, "topic")
+		topics = "over " + count(topicsCounted, "topic id")
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "Tagged %s with %s", count(s.tagged, "record"), topics)
