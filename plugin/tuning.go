@@ -62,7 +62,7 @@ func tuningFields() []*service.ConfigField {
 			"When the similarities between topics are computed: `lazy`, each time a topic has grown by a quarter; `row`, for the node of every message, as in the paper; "+
 				"`full`, for all nodes whenever they are read. The default is `lazy`, or `row` under `paper`.").Optional().Advanced(),
 		service.NewBoolField(fieldAdaptiveThreshold).Description(
-			"Whether a topic of close messages asks more of a newcomer than a broad one does. The default is true, or false under `paper` and `logs`.").Optional().Advanced(),
+			"Whether a topic of close messages asks more of a newcomer than a broad one does. The default is false.").Optional().Advanced(),
 		service.NewBoolField(fieldAdaptiveAlpha).Description(
 			"Whether α rises, to 0.002 at most, when the commonest words change in frequency, and sinks back to `alpha` while they hold steady. " +
 				"The default is true, or false under `paper` and `logs`.").Optional().Advanced(),

@@ -50,7 +50,7 @@ var presets = map[string]preset{
 	"default": {
 		Tuning{
 			Threshold: 0.115, Alpha: 1e-4, Edges: LazyEdges, MaxNodes: 500,
-			MergeThreshold: 0.33, SplitThreshold: 0.3, AdaptiveThreshold: true, AdaptiveAlpha: true,
+			MergeThreshold: 0.33, SplitThreshold: 0.3, AdaptiveAlpha: true,
 		},
 		rules{
 			style: text.Prose, weighting: lexicon.Weighting{Unbiased: true, MaxDF: 0.9, Learned: true},
