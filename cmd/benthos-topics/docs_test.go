@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -148,7 +149,7 @@ func runScript(t *testing.T, script, webhook string) {
 	must(t, err)
 	defer log.Close()
 	cmd := exec.CommandContext(ctx, "bash", "script")
-	cmd.Dir, cmd.Env = dir, append(self.Env, "PROGRAM="+self.Path, "ROOT="+repository)
+	cmd.Dir, cmd.Env = dir, slices.Concat(self.Env, []string{"PROGRAM=" + self.Path, "ROOT=" + repository})
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, &syscall.SysProcAttr{Setpgid: true}
 	err = cmd.Run()
 	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) // there may be none left
