@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/redpanda-data/benthos/v4/public/service"
-	"github.com/tidwall/gjson"
+	"github.com/valyala/fastjson"
 )
 
 // maxBodyBytes limits a body that is read as JSON or as text.
@@ -24,12 +24,13 @@ type record struct {
 	plain    []byte
 	members  []member
 	found    []any
+	parser   fastjson.Parser
 }
 
 type member struct {
 	key     string
 	decoded any
-	raw     gjson.Result // if the message was bytes
+	parsed  *fastjson.Value // in place of decoded, until that is asked for
 }
 
 func (r *record) open(m *service.Message) error {
@@ -54,13 +55,17 @@ func (r *record) open(m *service.Message) error {
 		r.plain = body
 		return nil
 	}
-	if !gjson.ValidBytes(body) {
-		return fmt.Errorf("the message opens like an object but is not valid JSON: %w", json.Unmarshal(body, new(json.RawMessage)))
+	parsed, err := r.parser.ParseBytes(body)
+	if err != nil || fastjson.ValidateBytes(body) != nil { // Parse alone is lenient
+		// Unlike fastjson's, this error does not quote the message.
+		if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
+			return fmt.Errorf("the message opens like an object but is not valid JSON: %w", err)
+		}
+		return fmt.Errorf("the message is nested more than %d deep, which is the limit", fastjson.MaxDepth)
 	}
 	r.isObject = true
-	gjson.ParseBytes(body).ForEach(func(key, value gjson.Result) bool {
-		r.members = append(r.members, member{key: key.Str, raw: value})
-		return true
+	parsed.GetObject().Visit(func(key []byte, value *fastjson.Value) {
+		r.members = append(r.members, member{key: string(key), parsed: value})
 	})
 	return nil
 }
@@ -80,19 +85,33 @@ func appendMembers(members []member, object map[string]any) []member {
 }
 
 func (m *member) value() any {
-	switch m.raw.Type {
-	case gjson.Null:
-		return m.decoded
-	case gjson.Number:
-		return json.Number(m.raw.Raw) // a float64 would round a long id
-	case gjson.JSON:
-		var tree any
-		decoder := json.NewDecoder(strings.NewReader(m.raw.Raw))
-		decoder.UseNumber()
-		_ = decoder.Decode(&tree) // the whole body is valid
-		return tree
+	if m.parsed != nil {
+		m.decoded, m.parsed = decode(m.parsed), nil
 	}
-	return m.raw.Value()
+	return m.decoded
+}
+
+// decode copies a value out of the parser's memory, as the tree that Benthos would make.
+func decode(v *fastjson.Value) any {
+	switch kind := v.Type(); kind {
+	case fastjson.TypeString:
+		return string(v.GetStringBytes())
+	case fastjson.TypeNumber:
+		return json.Number(v.MarshalTo(nil)) // a float64 would round a long id
+	case fastjson.TypeTrue, fastjson.TypeFalse:
+		return kind == fastjson.TypeTrue
+	case fastjson.TypeArray:
+		list := make([]any, len(v.GetArray()))
+		for i, item := range v.GetArray() {
+			list[i] = decode(item)
+		}
+		return list
+	case fastjson.TypeObject:
+		object := map[string]any{}
+		v.GetObject().Visit(func(key []byte, item *fastjson.Value) { object[string(key)] = decode(item) })
+		return object
+	}
+	return nil
 }
 
 // find returns the values at a key or dot path, in any letter case. A path passes through every

@@ -41,6 +41,7 @@ func (g *Graph) Observe(m Message) {
 			g.summaries[i].base -= rebased
 		}
 	}
+	g.lexicon.Fetch(m.Terms)
 	s, title := &g.scratch, g.titleWeight()
 	s.begin()
 	for i, term := range m.Terms {

@@ -123,10 +123,14 @@ func (g *Graph) prune() {
 
 // forget removes words from the lexicon and the nodes.
 func (g *Graph) forget(words []lexicon.ID) {
+	const smallNode = 32 // words
 	changed := make([]bool, len(g.nodes))
 	for _, id := range words {
 		for len(g.postings[id]) > 0 {
 			p := g.postings[id][0]
+			norm := &g.summaries[p.node].norm
+			norm.moveTo(g.lexicon.Base())
+			norm.add(-p.z*p.z, g.lexicon.IDF(id))
 			g.drop(&g.nodes[p.node], int(p.entry))
 			changed[p.node] = true
 		}
@@ -135,7 +139,10 @@ func (g *Graph) forget(words []lexicon.ID) {
 	}
 	for i := range g.nodes {
 		if changed[i] {
-			g.summaries[i].norm = g.freshNorm(i)
+			// Summing every node afresh would hold up one message for as long as a thousand take.
+			if norm := &g.summaries[i].norm; norm.square < cancelled*norm.peak || len(g.nodes[i].terms) < smallNode {
+				*norm = g.freshNorm(i)
+			}
 			if slices.ContainsFunc(g.nodes[i].Keywords, func(k Keyword) bool { _, known := g.lexicon.Find(k.Stem); return !known }) {
 				g.chooseKeywords(i)
 			}

@@ -184,14 +184,15 @@ func (g *Graph) trim(index int) {
 		return
 	}
 	// The bits of a positive float order as it does.
-	rank := func(e entry) uint64 { return uint64(math.Float32bits(float32(*g.z(e)*g.lexicon.IDF(e.term)))) << 32 }
 	g.ranks = g.ranks[:0]
 	for _, e := range n.terms {
-		g.ranks = append(g.ranks, rank(e))
+		g.ranks = append(g.ranks, uint64(math.Float32bits(float32(*g.z(e)*g.lexicon.IDF(e.term))))<<32)
 	}
-	cut, ties := topk.NthSmallest(g.ranks, len(n.terms)-limit)
-	for i, e := range slices.Backward(n.terms) {
-		if r := rank(e); r < cut {
+	count := len(g.ranks)
+	g.ranks = append(g.ranks, g.ranks...) // a copy for NthSmallest to reorder
+	cut, ties := topk.NthSmallest(g.ranks[count:], count-limit)
+	for i, r := range slices.Backward(g.ranks[:count]) {
+		if r < cut {
 			g.drop(n, i)
 		} else if r == cut && ties > 0 {
 			g.drop(n, i)

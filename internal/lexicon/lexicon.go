@@ -47,6 +47,7 @@ type Lexicon struct {
 	weights   []weight // by ID, apart from words so that scoring reads dense memory
 	words     []word
 	free      []ID
+	fetched   int // keeps the compiler from dropping the reads of Fetch
 
 	scale    float64 // (1-α)^-t since the last rebase
 	messages float64 // d of a word that is in every message
@@ -107,6 +108,16 @@ func (l *Lexicon) Locate(w *text.Word) (ID, bool) {
 	id, known := l.ids[w.Stem]
 	w.Hint = int32(id)
 	return id, known
+}
+
+// Fetch brings the records of a message's words into the processor's cache. Read together they
+// wait for memory once, and read as they are used, once each.
+func (l *Lexicon) Fetch(terms []text.Term) {
+	for _, term := range terms {
+		if id := int(term.Hint); id < len(l.words) {
+			l.fetched += len(l.words[id].stem) + int(l.words[id].spellings[0].count) + int(l.weights[id].d) + int(l.weights[id].watchedAs)
+		}
+	}
 }
 
 // Stem returns the stem of id, or "" if id is free.

@@ -7,7 +7,7 @@ import (
 	"github.com/benthos-topics/benthos-topics/internal/graph"
 )
 
-// A Message is what a model is told of one. The model keeps none of its slices.
+// A Message is what a model is told of one. The model keeps none of its slices, but may keep its strings.
 type Message struct {
 	Title, Body []byte
 	Vector      []float32 // a ready embedding, in place of word vectors

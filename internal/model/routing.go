@@ -3,7 +3,6 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
@@ -163,7 +162,6 @@ func (w *worker) correct(s *state, j journal, in *input) Result {
 	if err := s.checkRoute(in.Feedback); err != nil {
 		return Result{Err: fmt.Errorf("feedback: %w", err)}
 	}
-	in.Feedback, in.Partition = strings.Clone(in.Feedback), strings.Clone(in.Partition) // they may be slices of a whole message
 	tags, known := s.deliveries.Find(in.key)
 	if !known {
 		in.route, in.confidence = in.Feedback, 1

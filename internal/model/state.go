@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/benthos-topics/benthos-topics/internal/delivery"
 	"github.com/benthos-topics/benthos-topics/internal/route"
@@ -35,7 +34,6 @@ func newState(s Settings) *state {
 func (s *state) partition(key string) *partition {
 	p := s.partitions[key]
 	if p == nil {
-		key = strings.Clone(key) // it may be a slice of a whole message
 		p = newPartition(key, s.settings)
 		s.partitions[key] = p
 	}

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"regexp"
 
-	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+	"github.com/valyala/fastjson"
 )
 
 var (
@@ -47,7 +47,7 @@ func objectOnOneLine(text []byte) ([]byte, error) {
 	// gjson is several times faster, but names no cause and has no limit on nesting.
 	const maxDepth = 10000
 	shallow := len(text) < maxDepth || bytes.Count(text, []byte{'['})+bytes.Count(text, []byte{'{'}) < maxDepth
-	if shallow && bytes.IndexByte(text, '\n') < 0 && gjson.ValidBytes(text) {
+	if shallow && bytes.IndexByte(text, '\n') < 0 && fastjson.ValidateBytes(text) == nil {
 		return text, nil
 	}
 	var object bytes.Buffer

@@ -52,6 +52,8 @@ type Analyzer struct {
 	inTitle bool
 	broken  bool // the next token starts a phrase
 	word    []byte
+	queue   []queued
+	fetched int32 // keeps the compiler from dropping reads that only warm the cache
 }
 
 // A place says where a stem stands in the terms of the message with this serial number,
@@ -100,7 +102,7 @@ func (a *Analyzer) Analyze(doc *Document, title, body []byte) error {
 	if a.style == Prose {
 		title, body = TrimSubject(title), Plain(body)
 	}
-	a.doc = doc
+	a.doc, a.queue = doc, a.queue[:0]
 	if a.serial++; a.serial == 0 {
 		a.forget()
 		a.serial++
@@ -108,6 +110,9 @@ func (a *Analyzer) Analyze(doc *Document, title, body []byte) error {
 	err := a.read(title, true)
 	if err == nil {
 		err = a.read(body, false)
+	}
+	for _, term := range doc.Terms { // every caller reads these next
+		a.fetched += int32(term.Spelling[0])
 	}
 	if err == nil && len(doc.Terms) > MaxTerms {
 		err = errTooManyTerms
@@ -169,20 +174,49 @@ func (a *Analyzer) emit(written []byte) error {
 	if len(a.doc.Terms) > MaxTerms { // before any more words are stemmed
 		return errTooManyTerms
 	}
+	a.flush()
+	a.count(a.slotOf(written), a.broken)
+	a.broken = false
+	return nil
+}
+
+func (a *Analyzer) slotOf(written []byte) *slot {
 	s := a.words.find(written)
 	if s.word == nil {
 		s.word, s.stem = a.learn(string(written))
 	}
-	a.count(s)
-	return nil
+	return s
+}
+
+// Plain words wait in a queue, so that their slots are fetched from memory together and not one by one.
+type queued struct {
+	key    key
+	broken bool
+}
+
+const queueLength = 32
+
+// flush records the uses of the queued words.
+func (a *Analyzer) flush() {
+	for _, q := range a.queue {
+		a.fetched += a.words.slots[a.words.home(q.key)].stem
+	}
+	for _, q := range a.queue {
+		if s := a.words.probe(q.key); s.word != nil {
+			a.count(s, q.broken)
+		} else if len(a.doc.Terms) <= MaxTerms {
+			a.count(a.slotOf(q.key.bytes()), q.broken)
+		}
+	}
+	a.queue = a.queue[:0]
 }
 
 var errTooManyTerms = fmt.Errorf("the text has more than %d distinct words, which is the limit", MaxTerms)
 
-func (a *Analyzer) count(s *slot) {
+func (a *Analyzer) count(s *slot, broken bool) {
 	doc := a.doc
-	doc.Tokens = append(doc.Tokens, Token{s.word, a.broken})
-	if a.broken = false; s.stem < 0 {
+	doc.Tokens = append(doc.Tokens, Token{s.word, broken})
+	if s.stem < 0 {
 		return
 	}
 	if p := &a.places[s.stem]; p.serial == a.serial {

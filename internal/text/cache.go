@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"math/rand/v2"
@@ -22,6 +23,11 @@ type key struct{ low, high uint64 }
 
 const keyBytes = 16
 
+func (k key) bytes() []byte {
+	padded := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, keyBytes), k.low), k.high)
+	return bytes.TrimRight(padded, "\x00")
+}
+
 type slot struct {
 	key  key
 	word *Word // nil in an empty slot
@@ -34,10 +40,15 @@ func newWordCache() wordCache {
 
 func (c *wordCache) len() int { return c.used + len(c.long) }
 
+// home returns where the search for a key starts.
+func (c *wordCache) home(k key) uint64 {
+	high, low := bits.Mul64(k.low^c.seed.low, k.high^c.seed.high)
+	return (high ^ low) & uint64(len(c.slots)-1)
+}
+
 // probe returns the slot of a key, or the empty one where it belongs.
 func (c *wordCache) probe(k key) *slot {
-	high, low := bits.Mul64(k.low^c.seed.low, k.high^c.seed.high)
-	for i := high ^ low; ; i++ {
+	for i := c.home(k); ; i++ {
 		if s := &c.slots[i&uint64(len(c.slots)-1)]; s.key == k || s.word == nil {
 			return s
 		}

@@ -74,13 +74,13 @@ func (a *Analyzer) cut(text []byte, end int) error {
 			i++
 			continue
 		}
-		// Most words are known, all ASCII letters, and plainly ended.
+		// Most words are all ASCII letters, and plainly ended.
 		if k, n := asciiLetters(text[i:]); n >= 2 && endsWord[text[i+n]] {
-			if s := a.words.probe(k); s.word != nil {
-				a.count(s)
-				i += n
-				continue
+			a.queue, a.broken = append(a.queue, queued{k, a.broken}), false
+			if i += n; len(a.queue) == queueLength {
+				a.flush()
 			}
+			continue
 		}
 		var err error
 		switch c, size := classAt(text, i); {
@@ -98,6 +98,7 @@ func (a *Analyzer) cut(text []byte, end int) error {
 			return err
 		}
 	}
+	a.flush()
 	return nil
 }
 
