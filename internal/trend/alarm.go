@@ -56,9 +56,9 @@ const (
 
 // An Alarm watches one topic. The zero value is that of a topic with no message.
 //
-// It runs Page's CUSUM test for a rise in a Poisson rate. The messages expected in the gap since
-// the topic's last one are the greater of what the time and what the other traffic predict: a
-// spike must be a rise both in rate and in share, so a busy morning or a bulk import is none.
+// It runs Page's CUSUM test for a rise. The gap since the topic's last message is measured both
+// in time and in other traffic, and the measure that speaks more against a rise counts: a spike
+// must be a rise both in rate and in share, so a busy morning or a bulk import is none.
 // A reporter adds evidence once an episode, and an episode ends when the evidence is spent.
 type Alarm struct {
 	established bool
@@ -81,9 +81,9 @@ func (a *Alarm) Observe(in Arrival, minSize int) Signal {
 		return Quiet
 	}
 	a.recent = [...]uint64{in.Reporter, a.recent[0], a.recent[1]}
-	expected := a.advance(in)
+	doubt := a.advance(in)
 	if a.established {
-		if a.evidence -= (spikeRatio - 1) * expected / in.Weight; a.evidence <= 0 {
+		if a.evidence -= doubt; a.evidence <= 0 {
 			a.evidence, a.firing, a.reporters = 0, false, a.reporters[:0]
 		}
 	}
@@ -107,21 +107,24 @@ func (a *Alarm) Observe(in Arrival, minSize int) Signal {
 	return Quiet
 }
 
-// advance adds an arrival to the history, and returns the messages expected since the last.
-func (a *Alarm) advance(in Arrival) (expected float64) {
+// advance adds an arrival to the history, and returns the log odds that the gap before it gives
+// against a spike.
+func (a *Alarm) advance(in Arrival) (doubt float64) {
 	var others, span float64
 	if a.count > 0 {
 		others, span = max(0, in.Clock-a.clock-in.Weight), float64(in.Elapsed-a.elapsed)
-		expected = a.count * others / (a.others + 1)
+		// Traffic comes in whole messages, so a gap is geometric: a large topic often follows itself.
+		share := a.count / (a.count + a.others + 1)
+		doubt = (others/in.Weight + 1) * math.Log1p((spikeRatio-1)*share)
 		// With messages out of order time moves in jumps, so it ends an episode only if nothing else can.
 		if (in.Stated || a.span >= shortestSpan) && (!a.firing || a.others < a.count/10) {
-			expected = max(expected, a.count*span/(a.span+1))
+			doubt = max(doubt, (spikeRatio-1)*a.count*span/(a.span+1)/in.Weight)
 		}
 	}
 	const fade = 1 - 1.0/memory
 	a.count, a.others, a.span = a.count*fade+in.Weight, a.others*fade+others, a.span*fade+span
 	a.clock, a.elapsed = in.Clock, in.Elapsed
-	return expected
+	return doubt
 }
 
 // Establish makes the topic established without a signal. The rise that made it is its first episode.

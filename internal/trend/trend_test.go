@@ -70,6 +70,19 @@ func TestAlarm(t *testing.T) {
 	}
 }
 
+func TestALargeTopicSpikesOnlyWhenItsShareRises(t *testing.T) {
+	const atOnce = 1e12 // messages a minute, so that times say nothing
+	for _, share := range []float64{0.2, 0.4, 0.6, 0.9, 1} {
+		s := &stream{random: rand.New(rand.NewPCG(1, 2))}
+		if s.run(5000, share, atOnce, anyone); !slices.Equal(s.signals, []Signal{Established}) {
+			t.Errorf("a steady share of %v gave %d signals", share, len(s.signals))
+		}
+		if s.run(40, 1, atOnce, anyone); share < 0.5 && !slices.Equal(s.signals, []Signal{Established, Spike}) {
+			t.Errorf("a burst from a share of %v gave %d signals in all", share, len(s.signals))
+		}
+	}
+}
+
 func TestOneReporterEstablishesNothing(t *testing.T) {
 	s := &stream{random: rand.New(rand.NewPCG(1, 2))}
 	if s.run(100, 0.5, 10, func() uint64 { return 1 + s.random.Uint64N(4) }); len(s.signals) > 0 {
