@@ -13,21 +13,19 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/lateflags"
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/textflags"
 	"github.com/benthos-topics/benthos-topics/internal/eval"
 	"github.com/benthos-topics/benthos-topics/internal/records"
 )
 
 const (
-	flagLabel    = "label"
-	flagMethod   = "method"
-	flagAgainst  = "against"
-	flagTune     = "tune"
-	flagPoints   = "points"
-	flagStep     = "step"
-	flagFields   = "fields"
-	flagLanguage = "language"
-	flagEncoding = "encoding"
-	flagFormat   = "format"
+	flagLabel   = "label"
+	flagMethod  = "method"
+	flagAgainst = "against"
+	flagTune    = "tune"
+	flagPoints  = "points"
+	flagStep    = "step"
+	flagFormat  = "format"
 
 	maxPoints  = 1000
 	maxRecords = 1_000_000 // they are all held in memory
@@ -51,18 +49,15 @@ complete_linkage or communities.
   benthos-topics eval tickets.jsonl --label queue --against 'topic_graph: {threshold: 0.2}'
   benthos-topics eval news.csv --label desk --method is_tfidf --against textrank`,
 		HideHelpCommand: true,
-		Flags: []cli.Flag{
+		Flags: append(textflags.Flags(),
 			&cli.StringFlag{Name: flagLabel, Usage: "the `FIELD` that holds each record's true class"},
 			&cli.StringFlag{Name: flagMethod, Usage: "the `METHOD` to score: " + strings.Join(methodNames, ", "), Value: topicGraph},
 			&cli.StringFlag{Name: flagAgainst, Usage: "a second `METHOD`, to compare by Wilcoxon's signed-rank test"},
 			&cli.BoolFlag{Name: flagTune, Usage: "find the best threshold on the file's first half, and score it on the second"},
 			&cli.IntFlag{Name: flagPoints, Usage: "the `NUMBER` of points", Value: eval.DefaultPoints},
 			&cli.IntFlag{Name: flagStep, Usage: "the `RECORDS` between points; 0 spreads them over the whole file", Value: eval.DefaultStep, DefaultText: "25, or 0 with --tune"},
-			&cli.StringFlag{Name: flagFields, Usage: "the `FIELDS` that hold the text, separated by commas", DefaultText: "subject, body, description and the like"},
-			&cli.StringFlag{Name: flagLanguage, Usage: "the `LANGUAGE` of the stemmer and stop list, or none", DefaultText: "english"},
-			&cli.StringFlag{Name: flagEncoding, Usage: "the `ENCODING` of a file without a byte-order mark", Value: "utf-8"},
 			&cli.StringFlag{Name: flagFormat, Usage: "the output's `FORMAT`: table, or json with every point's scores", Value: "table"},
-		},
+		),
 		Action: lateflags.Action(action),
 	}
 }
@@ -102,25 +97,15 @@ func newJob(c *cli.Context, paths []string) (j *job, err error) {
 	case j.tune && !c.IsSet(flagStep):
 		j.step = 0
 	}
-	j.path, j.read.Columns = paths[0], []string{c.String(flagLabel)}
-	if j.read.Encoding, err = records.ParseEncoding(c.String(flagEncoding)); err != nil {
+	text, err := textflags.Read(c)
+	if err != nil {
 		return nil, err
 	}
-
-	shared := map[string]any{}
-	if c.IsSet(flagLanguage) {
-		shared[flagLanguage] = c.String(flagLanguage)
-	}
-	if c.IsSet(flagFields) {
-		fields := strings.Split(c.String(flagFields), ",")
-		for i := range fields {
-			fields[i] = strings.TrimSpace(fields[i])
-		}
-		shared[flagFields], j.read.Columns = fields, append(j.read.Columns, fields...)
-	}
+	j.path = paths[0]
+	j.read = records.Options{Encoding: text.Encoding, Columns: append([]string{c.String(flagLabel)}, text.Fields...)}
 	for _, flag := range []string{flagMethod, flagAgainst} {
 		if flag == flagMethod || c.IsSet(flag) {
-			m, err := parseMethod(c.String(flag), shared, c.String(flagLabel))
+			m, err := parseMethod(c.String(flag), text.Processor, c.String(flagLabel))
 			if err != nil {
 				return nil, fmt.Errorf("--%s: %w", flag, err)
 			}

@@ -128,6 +128,7 @@ func TestBadCommandLinesNameTheCause(t *testing.T) {
 	for want, args := range map[string][]string{
 		"one file, and was given 2":       {"--label", "queue", sample},
 		"--label must name":               {},
+		"separated by commas":             {"--label", "queue", "--fields", "subject,"},
 		`fields are ["ticket_id"`:         {"--label", "team"},
 		"would also be read as text":      {"--label", "Subject"},
 		"--points is 0":                   {"--label", "queue", "--points", "0"},

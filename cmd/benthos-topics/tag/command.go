@@ -15,14 +15,12 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/lateflags"
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/textflags"
 	"github.com/benthos-topics/benthos-topics/internal/records"
 )
 
 const (
-	flagFields      = "fields"
 	flagPreset      = "preset"
-	flagLanguage    = "language"
-	flagEncoding    = "encoding"
 	flagID          = "id"
 	flagRoutes      = "routes"
 	flagState       = "state"
@@ -46,18 +44,15 @@ given. A bad record is reported, the rest are tagged, and the exit code is 1.
   benthos-topics tag export.csv --fields Summary,Details --format csv > tagged.csv
   tail -f app.log | benthos-topics tag --preset logs`,
 		HideHelpCommand: true,
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: flagFields, Usage: "the `FIELDS` that hold the text, separated by commas", DefaultText: "subject, body, description and the like"},
+		Flags: append(textflags.Flags(),
 			&cli.StringFlag{Name: flagPreset, Usage: "the engine's `SETTINGS`: default, logs or paper"},
-			&cli.StringFlag{Name: flagLanguage, Usage: "the `LANGUAGE` of the stemmer and stop list, or none", DefaultText: "english"},
-			&cli.StringFlag{Name: flagEncoding, Usage: "the `ENCODING` of files without a byte-order mark, such as windows-1252", Value: "utf-8"},
 			&cli.StringFlag{Name: flagID, Usage: "the `FIELD` that identifies a record, so that a repeat is learned once"},
 			&cli.StringFlag{Name: flagRoutes, Usage: "also pick a queue, from a `FILE` of labelled records or a YAML list of routes", TakesFile: true},
 			&cli.StringFlag{Name: flagState, Usage: "keep the topics in `DIR` and go on from them next time", DefaultText: "keep nothing", TakesFile: true},
 			&cli.StringFlag{Name: flagReport, Usage: "also write the topics' dashboard as one `FILE.html` that can be mailed", TakesFile: true},
 			&cli.StringFlag{Name: flagFormat, Usage: "the output's `FORMAT`: json (an object a line) or csv", Value: "json"},
 			&cli.StringFlag{Name: flagInputFormat, Usage: "the input's `FORMAT`: " + strings.Join(inputFormats, ", "), Value: string(records.Auto)},
-		},
+		),
 		Action: lateflags.Action(action),
 	}
 }

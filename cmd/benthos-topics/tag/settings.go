@@ -3,6 +3,7 @@ package tag
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 	"gopkg.in/yaml.v3"
 
+	"github.com/benthos-topics/benthos-topics/cmd/benthos-topics/textflags"
 	"github.com/benthos-topics/benthos-topics/internal/dashboard"
 	"github.com/benthos-topics/benthos-topics/internal/records"
 )
@@ -36,8 +38,14 @@ type settings struct {
 }
 
 func readSettings(c *cli.Context) (*settings, error) {
+	text, err := textflags.Read(c)
+	if err != nil {
+		return nil, err
+	}
 	s := &settings{
 		processor:   map[string]any{"name": modelName, "state_dir": c.String(flagState), "target": tagsField},
+		fields:      text.Fields,
+		encoding:    text.Encoding,
 		inputFormat: c.String(flagInputFormat),
 		stateDir:    c.String(flagState),
 		report:      c.String(flagReport),
@@ -53,23 +61,11 @@ func readSettings(c *cli.Context) (*settings, error) {
 	if !slices.Contains(inputFormats, s.inputFormat) {
 		return nil, fmt.Errorf("--%s is %q, and must be one of %s", flagInputFormat, s.inputFormat, strings.Join(inputFormats, ", "))
 	}
-	var err error
-	if s.encoding, err = records.ParseEncoding(c.String(flagEncoding)); err != nil {
-		return nil, err
-	}
-	for _, name := range []string{flagPreset, flagLanguage, flagID} {
+	maps.Copy(s.processor, text.Processor)
+	for _, name := range []string{flagPreset, flagID} {
 		if c.IsSet(name) {
 			s.processor[name] = c.String(name)
 		}
-	}
-	if c.IsSet(flagFields) {
-		for field := range strings.SplitSeq(c.String(flagFields), ",") {
-			s.fields = append(s.fields, strings.TrimSpace(field))
-		}
-		if slices.Contains(s.fields, "") {
-			return nil, fmt.Errorf("--%s is %q, and must be names separated by commas", flagFields, c.String(flagFields))
-		}
-		s.processor["fields"] = s.fields
 	}
 	if c.IsSet(flagRoutes) {
 		if err := s.addRoutes(c.String(flagRoutes)); err != nil {
