@@ -78,7 +78,7 @@ func buildVersion() (name, date string) {
 // isTestCommand reports whether the arguments ask for `test`. Benthos has no hook for it, and
 // takes flags before the command too.
 func isTestCommand(args []string) bool {
-	commands := []string{"test", "run", "streams", "tag", "topics", "eval", "demo", "bench"}
+	commands := []string{"test", "run", "streams", "tag", "topics", "eval", "demo"}
 	for i, arg := range args {
 		isConfigPath := i > 0 && (args[i-1] == "-c" || args[i-1] == "--config")
 		if slices.Contains(commands, arg) && !isConfigPath {
