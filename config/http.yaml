@@ -20,7 +20,8 @@ pipeline:
   threads: 1
   processors:
     # The input copies headers and query parameters into metadata, where they could pass for tags.
-    - mapping: meta = deleted()
+    # Any web page can post to loopback through a browser, which then sends an Origin.
+    - mapping: meta = if @Origin != null { throw("a web page may not post here") } else { deleted() }
     - topic_graph:
         name: http
         state_dir: "${STATE_DIR:./topic-state}"

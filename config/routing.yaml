@@ -10,6 +10,7 @@ input:
     inputs:
       # There is no authentication, so keep these on loopback or behind a proxy. Both drop the
       # headers, which arrive as metadata, so that a ticket cannot pass for a correction.
+      # Any web page can post to loopback through a browser, which then sends an Origin.
       - http_server:
           address: "127.0.0.1:${PORT:4196}"
           path: /tickets
@@ -19,7 +20,8 @@ input:
             status: "${! @status }"
             headers: { Content-Type: application/json }
         processors:
-          - mapping: meta = deleted()
+          - &headers
+            mapping: meta = if @Origin != null { throw("a web page may not post here") } else { deleted() }
       - http_server:
           address: "127.0.0.1:${FEEDBACK_PORT:4198}"
           path: /feedback
@@ -27,8 +29,9 @@ input:
           allowed_verbs: [POST]
           sync_response: *answer
         processors:
-          - mapping: meta = deleted()
-          - mapping: meta correction = this.queue.not_empty().catch(throw("a correction needs a queue"))
+          - *headers
+          - try:
+              - mapping: meta correction = this.queue.not_empty().catch(throw("a correction needs a queue"))
 
 pipeline:
   threads: 1

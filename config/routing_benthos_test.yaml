@@ -15,3 +15,13 @@ tests:
         - metadata_equals: { file: corrections }
         - metadata_equals: { file: queues/security }
         - bloblang: '@file == "rejected" && this.error.contains("not a route")'
+
+  - name: a web page cannot send a correction
+    target_processors: /input/broker/inputs/1/processors
+    input_batch:
+      - content: '{"subject":"Charged twice","queue":"sales"}'
+      - content: '{"subject":"Charged twice","queue":"sales"}'
+        metadata: { Origin: "https://example.com" }
+    output_batches:
+      - - metadata_equals: { correction: sales }
+        - bloblang: 'error().contains("web page") && @correction == null'
