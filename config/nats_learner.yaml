@@ -32,7 +32,7 @@ pipeline:
           deleted()
         }
     - topic_graph:
-        name: tickets
+        name: shared
         state_dir: "${STATE_DIR:./topic-state}"
         fields: [subject, body]
         id: ticket_id

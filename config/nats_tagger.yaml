@@ -23,7 +23,7 @@ pipeline:
   threads: 1
   processors:
     - topic_graph:
-        name: tickets
+        name: shared
         fields: [subject, body]
         id: ticket_id
         follow:

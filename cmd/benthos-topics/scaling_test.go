@@ -216,7 +216,7 @@ func TestATaggerOutlivesItsStore(t *testing.T) {
 		bucket, _ = js.ObjectStore(t.Context(), "topic-models")
 		return bucket != nil
 	})
-	for _, key := range []string{"tickets", "tickets.head"} {
+	for _, key := range []string{"shared", "shared.head"} {
 		value, err := bucket.GetBytes(t.Context(), key)
 		must(t, err)
 		value[len(value)/2] ^= 1
