@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"net"
@@ -39,13 +40,22 @@ func blocks(page, language string) (found []string) {
 	return found
 }
 
-func TestShippedConfigsPassLintAndTheirTests(t *testing.T) {
+func TestShippedConfigsAreShownAndPassLintAndTheirTests(t *testing.T) {
 	t.Parallel()
 	paths, _ := filepath.Glob(root + "/config/*.yaml")
 	var configs []string
 	for _, path := range paths {
 		if !strings.HasSuffix(path, "_benthos_test.yaml") {
 			configs = append(configs, "config/"+filepath.Base(path))
+		}
+	}
+	var commands []string
+	for _, page := range pages(t) {
+		commands = append(commands, blocks(page, "sh")...)
+	}
+	for _, config := range configs {
+		if !strings.Contains(strings.Join(commands, ""), "run "+config) {
+			t.Errorf("no page runs %s", config)
 		}
 	}
 	run(t, program(t, root, append([]string{"lint", "--skip-env-var-check"}, configs...)...))
@@ -58,8 +68,8 @@ func TestConfigsInTheDocsPassLint(t *testing.T) {
 	linter := schema().NewStreamConfigLinter().SetSkipEnvVarCheck(true)
 	for path, page := range pages(t) {
 		for _, config := range blocks(page, "yaml") {
-			if strings.HasPrefix(config, "- ") { // a list of processors
-				config = "pipeline:\n  processors:\n    " + strings.ReplaceAll(config, "\n", "\n    ")
+			if isProcessorList(config) {
+				config = onTheSample(config)
 			}
 			if lints, err := linter.LintYAML([]byte(config)); err != nil || len(lints) > 0 {
 				t.Errorf("%s: %v %v in\n%s", path, lints, err, config)
@@ -68,27 +78,76 @@ func TestConfigsInTheDocsPassLint(t *testing.T) {
 	}
 }
 
-func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
+func isProcessorList(config string) bool { return strings.HasPrefix(config, "- ") }
+
+// onTheSample makes a pipeline of some processors, which prints the status of each sample ticket, or its error.
+func onTheSample(processors string) string {
+	return "input: {file: {paths: [config/sample/tickets.jsonl], scanner: {records: {}}}}\npipeline:\n  processors:\n    " +
+		strings.ReplaceAll(processors, "\n", "\n    ") + "- mapping: root = error().or(@topic_status)\n"
+}
+
+func TestProcessorsInTheDocsTagTheSample(t *testing.T) {
+	t.Parallel()
+	const script = `[ "$(benthos-topics run c.yaml | grep -cxE 'new|joined')" = 300 ]`
 	for path, page := range pages(t) {
-		for _, link := range regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`).FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), link[1])); err != nil {
-				t.Errorf("%s: %v", path, err)
+		for _, config := range blocks(page, "yaml") {
+			if isProcessorList(config) {
+				t.Run(filepath.Base(path), func(t *testing.T) {
+					runScript(t, script, map[string]string{"c.yaml": onTheSample(config)}, "")
+				})
 			}
 		}
 	}
 }
 
+func TestLinksInTheDocsLeadSomewhere(t *testing.T) {
+	for path, page := range pages(t) {
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`).FindAllStringSubmatch(page, -1) {
+			target := filepath.Join(filepath.Dir(path), cmp.Or(link[1], filepath.Base(path)))
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", path, err)
+			} else if link[2] != "" && !slices.Contains(anchors(t, target), link[2]) {
+				t.Errorf("%s: %s has no heading %q", path, target, link[2])
+			}
+		}
+	}
+}
+
+// anchors returns the names that GitHub gives to a page's headings.
+func anchors(t *testing.T, path string) (names []string) {
+	page, err := os.ReadFile(path)
+	must(t, err)
+	punctuation := regexp.MustCompile(`[^\pL\pN _-]`)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(string(page), -1) {
+		names = append(names, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading[1]), ""), " ", "-"))
+	}
+	return names
+}
+
 // prelude sets up the shell that a page's commands run in. A command that ends in & is given time
-// to start by curl's retries. Of go commands, those that run the program do; those that would run
-// tests or benchmarks from inside this test have their packages checked.
+// to start by curl's retries, and so is demo, which never ends. Of go commands, those that run the
+// program do; those that would run tests or benchmarks from inside this test have their packages
+// and their names checked.
 const prelude = `
 set -euo pipefail
-benthos-topics() { "$PROGRAM" "$@"; }
 curl() { command curl --silent --show-error --retry 120 --retry-delay 1 --retry-connrefused "$@"; }
-go() {
-  if [ "$1 $2" = "run ./cmd/benthos-topics" ]; then shift 2; "$PROGRAM" "$@"; return; fi
-  for arg; do case $arg in ./*) (cd "$ROOT" && command go list "$arg") ;; esac; done
+benthos-topics() {
+  if [ "$1" != demo ]; then "$PROGRAM" "$@"; return; fi
+  "$PROGRAM" "$@" --port 4197 &
+  curl --fail http://127.0.0.1:4197/api/topics
 }
+go() (
+  if [ "$1 $2" = "run ./cmd/benthos-topics" ]; then shift 2; benthos-topics "$@"; return; fi
+  cd "$ROOT"
+  dirs=() last=
+  for arg; do
+    case $last,$arg in
+      *,./*) command go list "$arg"; dirs+=("${arg%...}") ;;
+      -run,[A-Z]* | -bench,[A-Z]*) grep -rE "^func (Test|Benchmark).*$arg" --include '*_test.go' "${dirs[@]}" ;;
+    esac
+    last=$arg
+  done
+)
 `
 
 var loopbackPort = regexp.MustCompile(`127\.0\.0\.1:(?:\$\{\w+:)?(\d{4,5})\b`)
@@ -108,14 +167,21 @@ func TestCommandsInTheDocsRun(t *testing.T) {
 					t.Skipf("%s is not installed", tool)
 				}
 			}
-			runScript(t, script, webhook.Listener.Addr().String())
+			files := map[string]string{}
+			for _, config := range blocks(page, "yaml") {
+				if name := regexp.MustCompile(`^# (\w+\.yaml)\n`).FindStringSubmatch(config); name != nil {
+					files[name[1]] = config
+				}
+			}
+			runScript(t, script, files, webhook.Listener.Addr().String())
 		})
 	}
 }
 
-// runScript runs commands beside a copy of config/, with every loopback port moved to a free one.
-func runScript(t *testing.T, script, webhook string) {
-	dir, files := t.TempDir(), map[string]string{"script": prelude + script}
+// runScript runs commands beside some files and a copy of config/, with every loopback port moved to a free one.
+func runScript(t *testing.T, script string, files map[string]string, webhook string) {
+	dir := t.TempDir()
+	files["script"] = prelude + script
 	must(t, os.CopyFS(filepath.Join(dir, "config"), os.DirFS(root+"/config")))
 	configs, _ := fs.Glob(os.DirFS(dir), "config/*.yaml")
 	for _, name := range configs {
