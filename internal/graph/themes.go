@@ -12,11 +12,11 @@ import (
 // from time to time all topics are grouped afresh, each group keeping the id of the theme that
 // most of its messages had.
 const (
-	themeCentring   = 0.75
-	usualResolution = 0.82 // of modularity, at a theme_resolution of 1
-	selfWeight      = 1.0  // of a topic's tie to itself, which lets a large topic be a theme alone
-	themeLoyalty    = 1.5  // on an edge within a theme, so that a near tie moves nothing
-	regroupGrowth   = 0.15 // of the clock, between two groupings
+	themeCentring   = 0.7
+	usualResolution = 2.2  // of modularity, at a theme_resolution of 1
+	crowdingPower   = 0.15 // the resolution falls with the number of topics, so that themes stay about ten
+	themeLoyalty    = 1.3  // on an edge within a theme, so that a near tie moves nothing
+	regroupGrowth   = 0.2  // of the clock, between two groupings
 	shortestGroup   = 10.0 // messages between two groupings
 	longestGroup    = 12.0 // messages a node between two groupings
 )
@@ -49,7 +49,8 @@ func (g *Graph) themeNear(s *Scratch, replaced int) (theme ID) {
 }
 
 func (g *Graph) regrouping() Change {
-	groups := community.Detect(len(g.nodes), g.ties(), usualResolution*g.tuning.ThemeResolution)
+	resolution := usualResolution * g.tuning.ThemeResolution / math.Pow(float64(max(1, g.Len())), crowdingPower)
+	groups := community.Detect(len(g.nodes), g.ties(), resolution)
 	themes, change := g.inherit(groups), Change{Kind: Regroup}
 	for node, topic := range g.Topics() {
 		theme := &themes[groups[node]]
@@ -63,26 +64,27 @@ func (g *Graph) regrouping() Change {
 	return change
 }
 
-// ties returns the edges, weighed by how many messages their ends hold.
+// ties returns the edges, weighed by how many messages their ends hold. A tie is the root of a centred
+// cosine, so that many weak ones outweigh a few strong. A topic's tie to itself lets a large one be a theme alone.
 func (g *Graph) ties() []community.Edge {
 	var s Scratch
 	ties, strengths := make([]community.Edge, 0, g.Len()*(maxEdges+1)), make([]float64, len(g.nodes))
 	for node := range g.Topics() {
-		strengths[node] = math.Sqrt(max(1, g.nodes[node].claimAt(g.clock)))
+		size := max(1, g.nodes[node].claimAt(g.clock))
+		ties, strengths[node] = append(ties, community.Edge{From: node, To: node, Weight: size}), size/g.residual(g.summaries[node].background, themeCentring)
 	}
 	for from, topic := range g.Topics() {
-		ties = append(ties, community.Edge{From: from, To: from, Weight: selfWeight * strengths[from] * strengths[from]})
+		centring := themeCentring * g.summaries[from].background / g.lexicon.MeanSquare()
 		for _, e := range g.rowOf(&s, from) {
-			if !g.stands(e) {
+			excess := float64(e.similarity) - centring*g.summaries[e.node].background
+			if !g.stands(e) || excess <= 0 {
 				continue
 			}
-			weight := g.centred(float64(e.similarity), g.summaries[from].background, g.summaries[e.node].background, themeCentring)
+			weight := math.Sqrt(excess * strengths[from] * strengths[e.node])
 			if g.nodes[e.node].Theme == topic.Theme {
 				weight *= themeLoyalty
 			}
-			if weight > 0 {
-				ties = append(ties, community.Edge{From: from, To: int(e.node), Weight: weight * strengths[from] * strengths[e.node]})
-			}
+			ties = append(ties, community.Edge{From: from, To: int(e.node), Weight: weight})
 		}
 	}
 	return ties
