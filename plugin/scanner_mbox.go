@@ -52,7 +52,7 @@ func (mboxCreator) Create(source io.ReadCloser, ack service.AckFunc, details *se
 	if details != nil && details.Name() != "" {
 		scanner.name = details.Name()
 	}
-	return service.AutoAggregateBatchScannerAcks(scanner, ack), nil
+	return newPatientScanner(scanner, ack), nil
 }
 
 func (mboxCreator) Close(context.Context) error { return nil }

@@ -28,12 +28,13 @@ func TestMboxScannerReportsACutFile(t *testing.T) {
 	scanner := openMbox(t, io.MultiReader(strings.NewReader(strings.Repeat(mboxEntry, 101)), iotest.ErrReader(io.ErrUnexpectedEOF)))
 	var messages service.MessageBatch
 	for {
-		batch, _, err := scanner.NextBatch(t.Context())
+		batch, ack, err := scanner.NextBatch(t.Context())
 		if err != nil {
 			require.ErrorIs(t, err, io.ErrUnexpectedEOF, "or the input would acknowledge the file")
 			break
 		}
 		messages = append(messages, batch...)
+		require.NoError(t, ack(t.Context(), nil))
 	}
 	_, _, err := scanner.NextBatch(t.Context())
 	require.ErrorIs(t, err, io.EOF)

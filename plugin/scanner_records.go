@@ -81,7 +81,7 @@ func (c *recordsCreator) Create(source io.ReadCloser, ack service.AckFunc, detai
 		opts.Name = details.Name()
 	}
 	scanner := &recordsScanner{source: source, batcher: records.NewBatcher(source, opts), ids: newDeliveryIDs()}
-	return service.AutoAggregateBatchScannerAcks(scanner, ack), nil
+	return newPatientScanner(scanner, ack), nil
 }
 
 func (*recordsCreator) Close(context.Context) error { return nil }
