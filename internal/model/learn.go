@@ -82,6 +82,7 @@ func (s *state) learn(op *learnOp, o outcomes) Tags {
 	s.dimension = max(s.dimension, len(op.message.Vector))
 	p := s.partition(op.partition)
 	p.traffic += op.weight
+	p.times.Observe(op.time)
 	tags := Tags{Status: Empty, Route: op.route, Confidence: op.confidence}
 	if len(op.message.Terms) > 0 {
 		tags = p.learn(s, op, o)
@@ -117,7 +118,8 @@ func (p *partition) learn(s *state, op *learnOp, o outcomes) Tags {
 		Topic: learned.ID, Time: op.time, Title: op.title, Route: tags.Route, Keywords: learned.Keywords,
 		Similarity: float32(choice.Similarity), New: tags.Status == Started, Reset: tags.Reset,
 	})
-	switch t.alarm.Observe(trend.Arrival{Clock: p.traffic, Weight: op.weight, Elapsed: p.span.Extend(op.time), Stated: op.stated, Reporter: op.reporter}, s.settings.MinEventSize) {
+	arrival := trend.Arrival{Traffic: p.traffic, Weight: op.weight, Elapsed: p.times.Elapsed, Stated: op.stated, Reporter: op.reporter}
+	switch t.alarm.Observe(arrival, s.settings.MinEventSize) {
 	case trend.Established:
 		p.raise(NewTopic, t, 0)
 	case trend.Spike:
@@ -133,7 +135,7 @@ func (p *partition) learn(s *state, op *learnOp, o outcomes) Tags {
 
 // count adds a learned message to the timeline.
 func (p *partition) count(op *learnOp, tags Tags, fallback bool) {
-	messages := trend.Period{Start: op.time, End: op.time, Messages: op.weight}
+	messages := trend.Period{Start: p.times.Recent, End: p.times.Recent, Messages: op.weight}
 	switch tags.Status {
 	case Started:
 		messages.New = op.weight

@@ -24,7 +24,7 @@ type partition struct {
 	topics   map[graph.ID]*topic // the same topics as the graph's
 	aliases  aliases
 	traffic  float64 // the weight of all messages
-	span     trend.Span
+	times    trend.Clock
 	timeline trend.Timeline
 	history  history.History
 	events   ring.Ring[Event]
@@ -104,16 +104,21 @@ func (p *partition) apply(c graph.Change) {
 	switch c.Kind {
 	case graph.Merge:
 		p.graph.Apply(c)
-		p.topics[c.Topic].absorb(p.topics[c.Other])
+		absorbed := p.topics[c.Other]
+		p.topics[c.Topic].absorb(absorbed)
 		delete(p.topics, c.Other)
 		p.aliases.add(c.Other, c.Topic)
-		p.raise(Merged, p.relabel(p.find(c.Topic)), c.Other)
+		if t := p.relabel(p.find(c.Topic)); absorbed.alarm.Established() { // most merges take in a stray message or two
+			p.raise(Merged, t, c.Other)
+		}
 	case graph.Split:
 		p.graph.Apply(c)
 		kept, part := p.find(c.Topic), p.find(c.Other)
 		p.topics[c.Other] = p.topics[c.Topic].divide(float64(part.Size) / float64(kept.Size+part.Size))
 		p.relabel(part)
-		p.raise(Split, p.relabel(kept), c.Other)
+		if t := p.relabel(kept); t.alarm.Established() {
+			p.raise(Split, t, c.Other)
+		}
 	case graph.Retire:
 		p.graph.Apply(c)
 		p.retire(c.Topic)
@@ -137,7 +142,7 @@ func (t *topic) absorb(other *topic) {
 }
 
 // divide moves a share of the topic's volume to a new one. The topic keeps its whole alarm
-// history, which errs towards silence.
+// history, which errs towards silence, and the part has yet to reach a real size.
 func (t *topic) divide(share float64) *topic {
 	part := &topic{volume: t.volume * share}
 	t.volume -= part.volume
@@ -145,7 +150,6 @@ func (t *topic) divide(share float64) *topic {
 		part.series[i] = t.series[i] * float32(share)
 		t.series[i] -= part.series[i]
 	}
-	part.alarm.Establish()
 	return part
 }
 
@@ -158,7 +162,7 @@ func (p *partition) retire(id graph.ID) {
 }
 
 func (p *partition) retune(s Settings) {
-	p.beginEvents(p.span.Latest, false)
+	p.beginEvents(p.times.Recent, false)
 	for _, id := range p.graph.Retune(s.Tuning) {
 		p.retire(id)
 	}

@@ -54,7 +54,7 @@ func (s *state) capture(whole bool) *image {
 		p := s.partitions[key]
 		c := &partition{
 			key: key, topics: make(map[graph.ID]*topic, len(p.topics)), aliases: aliases{order: p.aliases.order.Clone()},
-			traffic: p.traffic, span: p.span, timeline: p.timeline.Clone(), events: p.events.Clone(),
+			traffic: p.traffic, times: p.times, timeline: p.timeline.Clone(), events: p.events.Clone(),
 		}
 		for id, t := range p.topics {
 			copied := *t
@@ -179,14 +179,13 @@ func (p *partition) decodeTopics(r *wire.Reader) {
 
 func (p *partition) encodeTrends(w *wire.Writer) {
 	w.Float(p.traffic)
-	w.Int(p.span.Earliest)
-	w.Int(p.span.Latest)
+	p.times.Encode(w)
 	p.timeline.Encode(w)
 	p.events.Encode(w, (&labelTable{}).encodeEvent)
 }
 
 func (p *partition) decodeTrends(r *wire.Reader) {
-	p.traffic, p.span = r.Float(), trend.Span{Earliest: r.Int(), Latest: r.Int()}
+	p.traffic, p.times = r.Float(), trend.DecodeClock(r)
 	p.timeline, p.events = trend.DecodeTimeline(r), ring.Decode(r, keptEvents, (&labelTable{}).decodeEvent)
 }
 

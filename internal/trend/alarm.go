@@ -11,26 +11,11 @@ import (
 
 // An Arrival is one message of a topic.
 type Arrival struct {
-	Clock    float64 // the weight of all messages so far, this one included
+	Traffic  float64 // the weight of all messages so far, this one included
 	Weight   float64 // how many messages this one stands for
-	Elapsed  int64   // see [Span]
+	Elapsed  int64   // see [Clock]
 	Stated   bool    // times come from the messages, not from their arrival
 	Reporter uint64  // a hash, or 0 if unknown
-}
-
-// A Span is the earliest and the latest time of a stream, in Unix milliseconds. Its length serves
-// as a clock that never runs back, whether messages come oldest first, newest first or late.
-type Span struct {
-	Earliest, Latest int64
-}
-
-// Extend takes in a time, which is not 0, and returns the length.
-func (s *Span) Extend(time int64) int64 {
-	if *s == (Span{}) {
-		*s = Span{time, time}
-	}
-	s.Earliest, s.Latest = min(s.Earliest, time), max(s.Latest, time)
-	return s.Latest - s.Earliest
 }
 
 // A Signal is what an arrival sets off.
@@ -68,7 +53,7 @@ type Alarm struct {
 
 	// The topic's history, faded: its messages, and the other messages and time among them.
 	count, others, span float64
-	clock               float64
+	traffic             float64
 	elapsed             int64
 	recent              [3]uint64 // the last reporters in it
 }
@@ -77,7 +62,7 @@ type Alarm struct {
 // needs as many; an arrival without a reporter counts as a distinct one.
 func (a *Alarm) Observe(in Arrival, minSize int) Signal {
 	if in.Reporter != 0 && slices.Contains(a.recent[:], in.Reporter) {
-		a.clock += in.Weight // a noisy sender is no part of the history, where it would hide a real spike
+		a.traffic += in.Weight // a noisy sender is no part of the history, where it would hide a real spike
 		return Quiet
 	}
 	a.recent = [...]uint64{in.Reporter, a.recent[0], a.recent[1]}
@@ -98,7 +83,7 @@ func (a *Alarm) Observe(in Arrival, minSize int) Signal {
 	case a.firing || len(a.reporters) < minSize:
 		return Quiet
 	case !a.established:
-		a.Establish()
+		a.establish()
 		return Established
 	case a.evidence >= spikeBar:
 		a.firing, a.evidence = true, 2*spikeBar
@@ -112,7 +97,7 @@ func (a *Alarm) Observe(in Arrival, minSize int) Signal {
 func (a *Alarm) advance(in Arrival) (doubt float64) {
 	var others, span float64
 	if a.count > 0 {
-		others, span = max(0, in.Clock-a.clock-in.Weight), float64(in.Elapsed-a.elapsed)
+		others, span = max(0, in.Traffic-a.traffic-in.Weight), float64(in.Elapsed-a.elapsed)
 		// Traffic comes in whole messages, so a gap is geometric: a large topic often follows itself.
 		share := a.count / (a.count + a.others + 1)
 		doubt = (others/in.Weight + 1) * math.Log1p((spikeRatio-1)*share)
@@ -123,12 +108,12 @@ func (a *Alarm) advance(in Arrival) (doubt float64) {
 	}
 	const fade = 1 - 1.0/memory
 	a.count, a.others, a.span = a.count*fade+in.Weight, a.others*fade+others, a.span*fade+span
-	a.clock, a.elapsed = in.Clock, in.Elapsed
+	a.traffic, a.elapsed = in.Traffic, in.Elapsed
 	return doubt
 }
 
-// Establish makes the topic established without a signal. The rise that made it is its first episode.
-func (a *Alarm) Establish() { a.established, a.firing, a.evidence = true, true, spikeBar }
+// establish makes the topic established without a signal. The rise that made it is its first episode.
+func (a *Alarm) establish() { a.established, a.firing, a.evidence = true, true, spikeBar }
 
 // Established reports whether the topic has reached a real size.
 func (a *Alarm) Established() bool { return a.established }
@@ -136,7 +121,7 @@ func (a *Alarm) Established() bool { return a.established }
 // Absorb adds the history of a topic that has been merged into this one.
 func (a *Alarm) Absorb(other *Alarm) {
 	if other.established && !a.established {
-		a.Establish()
+		a.establish()
 	}
 	// Rates add, so the count of the longer history is scaled to the span of this one.
 	a.count += other.count * min(1, (a.others+1)/(other.others+1))
@@ -153,7 +138,7 @@ func (a *Alarm) Clone() Alarm {
 func (a *Alarm) Encode(w *wire.Writer) {
 	w.Bool(a.established)
 	w.Bool(a.firing)
-	for _, v := range [...]float64{a.evidence, a.count, a.others, a.span, a.clock} {
+	for _, v := range [...]float64{a.evidence, a.count, a.others, a.span, a.traffic} {
 		w.Float(v)
 	}
 	w.Int(a.elapsed)
@@ -170,7 +155,7 @@ func (a *Alarm) Encode(w *wire.Writer) {
 func DecodeAlarm(r *wire.Reader) Alarm {
 	return Alarm{
 		established: r.Bool(), firing: r.Bool(),
-		evidence: r.Float(), count: r.Float(), others: r.Float(), span: r.Float(), clock: r.Float(),
+		evidence: r.Float(), count: r.Float(), others: r.Float(), span: r.Float(), traffic: r.Float(),
 		elapsed: r.Int(), recent: [...]uint64{r.Uint(), r.Uint(), r.Uint()}, reporters: wire.List(r, (*wire.Reader).Uint),
 	}
 }

@@ -13,7 +13,7 @@ type stream struct {
 	clock   float64
 	time    float64
 	jitter  float64 // in milliseconds
-	span    Span
+	times   Clock
 	signals []Signal
 }
 
@@ -26,7 +26,8 @@ func (s *stream) run(n int, share, perMinute float64, reporter func() uint64) {
 			continue
 		}
 		n--
-		if signal := s.Observe(Arrival{s.clock, 1, s.span.Extend(int64(1e12 + s.time + s.jitter*s.random.NormFloat64())), true, reporter()}, 5); signal != Quiet {
+		s.times.Observe(int64(1e12 + s.time + s.jitter*s.random.NormFloat64()))
+		if signal := s.Observe(Arrival{s.clock, 1, s.times.Elapsed, true, reporter()}, 5); signal != Quiet {
 			s.signals = append(s.signals, signal)
 		}
 	}
@@ -40,11 +41,18 @@ func TestAlarm(t *testing.T) {
 		then   func(*stream)
 		spikes int
 	}{
-		"a steady rate":      {func(s *stream) { s.run(20_000, 0.02, 10, anyone) }, 0},
-		"a burst, early":     {func(s *stream) { s.run(10, 0.5, 20, anyone) }, 1},
-		"one long episode":   {func(s *stream) { s.run(100, 0.5, 20, anyone) }, 1},
-		"a busy morning":     {func(s *stream) { s.run(200, 0.02, 1000, anyone) }, 0},
-		"a quiet night":      {func(s *stream) { s.run(200, 1, 0.2, anyone) }, 0},
+		"a steady rate":    {func(s *stream) { s.run(20_000, 0.02, 10, anyone) }, 0},
+		"a burst, early":   {func(s *stream) { s.run(10, 0.5, 20, anyone) }, 1},
+		"one long episode": {func(s *stream) { s.run(100, 0.5, 20, anyone) }, 1},
+		"a busy morning":   {func(s *stream) { s.run(200, 0.02, 1000, anyone) }, 0},
+		"a quiet night":    {func(s *stream) { s.run(200, 1, 0.2, anyone) }, 0},
+		"a quiet night, after misdated messages": {func(s *stream) {
+			for _, time := range []int64{4e12, 1, 4e12, 4e12} {
+				s.times.Observe(time)
+			}
+			s.run(600, 0.02, 10, anyone)
+			s.run(200, 1, 0.2, anyone)
+		}, 0},
 		"one noisy reporter": {func(s *stream) { s.run(500, 0.9, 100, one) }, 0},
 		"a burst, out of order": {func(s *stream) {
 			s.jitter = 30 * 60_000
