@@ -92,6 +92,9 @@ func openModel(dir string, settings model.Settings, publish *link, log *service.
 // If it never learns, it takes the model as it is.
 func (t *topicModel) configure(conf *service.ParsedConfig, settings model.Settings, learns bool) error {
 	m, stated := t.lease.value, statesSettings(conf, settings)
+	if resumes.Load() && !m.Created() {
+		return resume(m, settings)
+	}
 	if keepLimits(conf, &settings, m.Settings()); stated {
 		t.lease.claim(roleSettings)
 		return t.apply(m, settings)
@@ -100,6 +103,21 @@ func (t *topicModel) configure(conf *service.ParsedConfig, settings model.Settin
 		t.unsettled.Store(&settings)
 	}
 	return m.Admit(settings)
+}
+
+var resumes atomic.Bool
+
+// KeepStoredSettings makes every later processor of this process take a stored model with its
+// settings, and change only the routes if it has any. It is for a command that borrows a pipeline's state.
+func KeepStoredSettings() { resumes.Store(true) }
+
+func resume(m *model.Model, given model.Settings) error {
+	if err := m.Admit(given); err != nil || len(given.Routes) == 0 {
+		return err
+	}
+	stored := m.Settings()
+	stored.Routes = given.Routes
+	return m.Configure(stored)
 }
 
 func (t *topicModel) apply(m *model.Model, settings model.Settings) error {

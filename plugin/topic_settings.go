@@ -30,7 +30,7 @@ func languageFields() []*service.ConfigField {
 			Description("Words to ignore, in every inflection, besides the language's own.").
 			Example([]string{"acme", "ticket"}).Optional(),
 		service.NewBoolField(fieldMask).
-			Description("Keep e-mail addresses, URL paths and queries, and long numbers (five digits in a word, or seven in groups) out of the model. The default is true.").
+			Description("Keep e-mail addresses, URL paths and queries, long numbers (five digits in a word, or seven in groups) and values such as that of `password=` or `token=` out of the model. The default is true.").
 			Advanced().Optional(),
 	}
 }

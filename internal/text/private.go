@@ -3,6 +3,7 @@ package text
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,7 +18,7 @@ const (
 	longGroupDigits = 7
 )
 
-// Mask returns text with each address, URL path, query and long number replaced by "…".
+// Mask returns text with each address, URL path, query, long number and assigned secret replaced by "…".
 func Mask(text []byte) string {
 	if !isASCII(text) {
 		text = norm.NFKC.Bytes(text)
@@ -38,7 +39,7 @@ func Mask(text []byte) string {
 // suspect marks the bytes that every private span holds one of.
 var suspect = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c >= utf8.RuneSelf || strings.IndexByte("0123456789@/?#", byte(c)) >= 0
+		table[c] = c >= utf8.RuneSelf || strings.IndexByte("0123456789@/?#=", byte(c)) >= 0
 	}
 	return table
 }()
@@ -47,7 +48,7 @@ func firstSuspect(text []byte) int {
 	i := 0
 	for ; i+8 <= len(text); i += 8 {
 		// The same bytes as in the table, eight at a time.
-		if x := binary.LittleEndian.Uint64(text[i:]); x&highBits|between(x, '/', '9')|between(x, '?', '@')|between(x, '#', '#') != 0 {
+		if x := binary.LittleEndian.Uint64(text[i:]); x&highBits|between(x, '/', '9')|between(x, '?', '@')|between(x, '#', '#')|between(x, '=', '=') != 0 {
 			break
 		}
 	}
@@ -75,6 +76,8 @@ func findPrivate(text []byte) (start, end int) {
 			start, end, private = address(text, i-1, i+2)
 		case text[i] == '@':
 			start, end, private = address(text, i, i+1)
+		case text[i] == '=':
+			start, end, private = secret(text, i)
 		case size == 1:
 			start, end, private = urlTail(text, i)
 		default:
@@ -183,6 +186,29 @@ func address(text []byte, at, domain int) (start, end int, private bool) {
 		end--
 	}
 	return start, end, true
+}
+
+var secretNames = []string{"password", "passwd", "pwd", "secret", "token", "apikey", "api_key", "api-key", "access_key", "secret_key"}
+
+// secret reads the value after the = at text[at], if the name before it ends as that of a secret.
+func secret(text []byte, at int) (start, end int, private bool) {
+	start = at + 1
+	named := slices.ContainsFunc(secretNames, func(name string) bool {
+		return at >= len(name) && bytes.EqualFold(text[at-len(name):at], []byte(name))
+	})
+	if !named || start == len(text) {
+		return start, start, false
+	}
+	value, ends := text[start+1:], " \t\r\n"
+	if text[start] == '"' || text[start] == '\'' {
+		ends = string(text[start]) + "\n"
+	} else if text[start] <= ' ' {
+		return start, start, false
+	}
+	if length := bytes.IndexAny(value, ends); length >= 0 {
+		return start, start + 1 + length, true
+	}
+	return start, len(text), true
 }
 
 // urlTail reads what follows a URL's host, from the slash, question mark or hash at text[at].

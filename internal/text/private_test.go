@@ -22,11 +22,13 @@ func TestMaskKnowsTheFormsThatPeopleWrite(t *testing.T) {
 		"4111\u200b1111\u200b1111\u200b1234":           "…",
 		"\u202a(415)\u202c \u202a555\u202c-\u202a0134": "\u202a(…",
 		"415‒555‒0134 or 090ー1234ー5678 or 1'234'567":   "… or … or …",
+		"user=ann DB_PASSWORD=hunter!Two failed":       "user=ann DB_PASSWORD=… failed",
+		`token="two words" or pwd=x`:                   `token=…" or pwd=…`,
 		"089/123 4567":                                 "…",
 	} {
 		assert.Equal(t, want, Mask([]byte(written)))
 	}
-	for _, plain := range []string{"errors 502, 503, 504", "meet @ 5pm. 24/7, 1/2/25", "up 5%40 times", "sad :/ really"} {
+	for _, plain := range []string{"errors 502, 503, 504", "meet @ 5pm. 24/7, 1/2/25", "up 5%40 times", "sad :/ really", "level=error, password= empty, token="} {
 		assert.Equal(t, plain, Mask([]byte(plain)))
 	}
 }

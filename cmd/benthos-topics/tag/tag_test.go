@@ -21,7 +21,7 @@ import (
 	"github.com/redpanda-data/benthos/v4/public/service"
 	"github.com/urfave/cli/v2"
 
-	_ "github.com/benthos-topics/benthos-topics/plugin"
+	"github.com/benthos-topics/benthos-topics/internal/model"
 )
 
 const (
@@ -273,6 +273,22 @@ func TestStateIsKeptOnlyWhenAsked(t *testing.T) {
 	got = append(got, status("--state", "${HOME}"), status("--state", "${HOME}"))
 	if _, err := os.Stat("${HOME}"); err != nil || !slices.Equal(got, []any{"new", "new", "new", "joined"}) {
 		t.Errorf("got %v, %v", got, err)
+	}
+}
+
+func TestStoredSettingsAndRoutesStay(t *testing.T) {
+	dir := writeFiles(t, map[string]string{"routes.yaml": "- {name: billing, examples: [charged twice]}\n- {name: hardware, examples: [printer jams]}\n"})
+	settings, _ := model.Defaults("default")
+	settings.StopWords = []string{"acme"}
+	stored, err := model.Open(filepath.Join(dir, modelName), settings, nil)
+	if err != nil || stored.Close() != nil {
+		t.Fatal(err)
+	}
+	for _, args := range [][]string{{"--routes", filepath.Join(dir, "routes.yaml")}, nil} {
+		r := tagStdin(t, "Acme charged twice\n", append(args, "--state", dir)...)
+		if _, tags := r.records(t); tags[0]["route"] != "billing" || len(tags[0]["keywords"].([]any)) != 2 {
+			t.Errorf("%v: got %+v", args, r)
+		}
 	}
 }
 

@@ -12,6 +12,8 @@ import (
 
 	_ "github.com/redpanda-data/benthos/v4/public/components/pure" // the host's default tracer and metrics
 	"github.com/redpanda-data/benthos/v4/public/service"
+
+	"github.com/benthos-topics/benthos-topics/plugin"
 )
 
 // The processors, which are also their labels.
@@ -31,6 +33,7 @@ type tagger struct {
 var lintPosition = regexp.MustCompile(`^lint errors: |\(\d+,\d+\) `)
 
 func newTagger(ctx context.Context, config map[string]any, console *console) (*tagger, error) {
+	plugin.KeepStoredSettings()
 	t := &tagger{log: &hostLog{console: console}}
 	builder := service.NewResourceBuilder()
 	builder.SetLogger(slog.New(t.log))
