@@ -121,6 +121,27 @@ func (r *record) find(path string) []any {
 	return r.found
 }
 
+// appendText appends each string at a path as a line, and reports whether the path is there.
+func (r *record) appendText(buffer []byte, path string) (_ []byte, found bool) {
+	for i, m := range r.members {
+		if len(m.key) > len(path) {
+			continue
+		}
+		if m.parsed != nil && len(m.key) == len(path) && strings.EqualFold(m.key, path) && m.parsed.Type() == fastjson.TypeString {
+			buffer, found = append(append(buffer, m.parsed.GetStringBytes()...), '\n'), true
+			continue
+		}
+		r.found = findIn(r.found[:0], r.members[i:i+1], path)
+		for _, value := range r.found {
+			if number, ok := value.(json.Number); ok {
+				value = string(number)
+			}
+			buffer, found = appendStrings(buffer, value), true
+		}
+	}
+	return buffer, found
+}
+
 func findIn(found []any, members []member, path string) []any {
 	for i := range members {
 		key := members[i].key

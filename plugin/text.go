@@ -1,7 +1,6 @@
 package plugin
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -85,14 +84,9 @@ func (s *textSource) read(in *record, buffer *[]byte) (title, body []byte, err e
 	gather := func(titles bool) []byte {
 		start := len(*buffer)
 		for i, field := range s.fields {
-			if s.isTitle[i] != titles {
-				continue
-			}
-			for _, value := range in.find(field) {
-				if number, ok := value.(json.Number); ok {
-					value = string(number)
-				}
-				*buffer, found = appendStrings(*buffer, value), true
+			if s.isTitle[i] == titles {
+				text, there := in.appendText(*buffer, field)
+				*buffer, found = text, found || there
 			}
 		}
 		return (*buffer)[start:]

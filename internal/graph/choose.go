@@ -136,6 +136,9 @@ func (g *Graph) stalest() int {
 			continue
 		}
 		if g.rules.lastingClaim && n.claim > 1 {
+			if least := 1 + (n.claim-1)*max(0, 1-staleness/claimMemory); staleness <= worst*least*least {
+				continue // without the cost of an exponential
+			}
 			claim := 1 + (n.claim-1)*math.Exp(-staleness/claimMemory)
 			staleness /= claim * claim
 		}

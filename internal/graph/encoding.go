@@ -3,6 +3,7 @@ package graph
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/benthos-topics/benthos-topics/internal/lexicon"
 	"github.com/benthos-topics/benthos-topics/internal/wire"
@@ -12,8 +13,11 @@ import (
 func (g *Graph) Capture() func(*wire.Writer) {
 	c := &Graph{
 		clock: g.clock, regroupAt: g.regroupAt, stream: g.stream,
-		lexicon: g.lexicon.Copy(), nodes: slices.Clone(g.nodes), summaries: slices.Clone(g.summaries),
+		nodes: slices.Clone(g.nodes), summaries: slices.Clone(g.summaries),
 	}
+	var copying sync.WaitGroup // the stream waits meanwhile, so its processor is free
+	defer copying.Wait()
+	copying.Go(func() { c.lexicon = g.lexicon.Copy() })
 	c.stream.dense = c.stream.dense.clone()
 	total := 0
 	for i := range c.nodes {

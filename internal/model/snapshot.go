@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -50,6 +51,11 @@ type image struct {
 func (s *state) capture(whole bool) *image {
 	im := &image{state: state{settings: s.settings, revision: s.revision, dimension: s.dimension, erased: maps.Clone(s.erased)}}
 	im.routes = s.routing.Snapshot()
+	var copying sync.WaitGroup
+	defer copying.Wait()
+	if whole {
+		copying.Go(func() { im.receipts = s.deliveries.Receipts() })
+	}
 	for _, key := range slices.Sorted(maps.Keys(s.partitions)) {
 		p := s.partitions[key]
 		c := &partition{
@@ -64,9 +70,6 @@ func (s *state) capture(whole bool) *image {
 			c.history = p.history.Clone()
 		}
 		im.order, im.graphs = append(im.order, c), append(im.graphs, p.graph.Capture())
-	}
-	if whole {
-		im.receipts = s.deliveries.Receipts()
 	}
 	return im
 }

@@ -44,7 +44,7 @@ func objectOnOneLine(text []byte) ([]byte, error) {
 	if !bytes.HasPrefix(text, []byte{'{'}) {
 		return nil, errNotObject
 	}
-	// gjson is several times faster, but names no cause and has no limit on nesting.
+	// fastjson is several times faster, but names no cause and has no limit on nesting.
 	const maxDepth = 10000
 	shallow := len(text) < maxDepth || bytes.Count(text, []byte{'['})+bytes.Count(text, []byte{'{'}) < maxDepth
 	if shallow && bytes.IndexByte(text, '\n') < 0 && fastjson.ValidateBytes(text) == nil {
