@@ -82,13 +82,14 @@ func link(n int, edges []Edge) adjacency {
 	return a
 }
 
-// move starts each vertex alone, and moves vertices to a neighbour's group until none gains.
+// move starts each vertex alone, and moves vertices to a neighbour's group until hardly any gains.
 func (a adjacency) move(resolution float64) (groups []int) {
 	const rounding = 1e-12 // a smaller share of a degree is no gain, or two groups could trade a vertex for ever
+	const settled = 200    // a large graph takes many more passes for its last one vertex in this many
 	groups = identity(len(a.degree))
 	volume, shared := append([]float64(nil), a.degree...), make([]float64, len(groups))
-	for moved := a.total > 0; moved; {
-		moved = false
+	for moved := len(groups); a.total > 0 && moved > len(groups)/settled; {
+		moved = 0
 		for v, own := range groups {
 			arcs, chance := a.arcs[a.start[v]:a.start[v+1]], resolution*a.degree[v]/a.total
 			for _, arc := range arcs {
@@ -104,7 +105,9 @@ func (a adjacency) move(resolution float64) (groups []int) {
 				shared[group] = 0
 			}
 			volume[best] += a.degree[v]
-			groups[v], moved = best, moved || best != own
+			if groups[v] = best; best != own {
+				moved++
+			}
 		}
 	}
 	return groups

@@ -47,6 +47,19 @@ func reportSpeed(b *testing.B) {
 	b.ReportMetric(float64(b.N*batchSize)/b.Elapsed().Seconds(), "messages/s")
 }
 
+// timeWarm times a model that has seen the messages once.
+func timeWarm(b *testing.B, m *Model, messages []Message) {
+	warm := len(messages) / batchSize
+	for i := range warm {
+		tagBatch(b, m, messages, i)
+	}
+	for i := warm; b.Loop(); i++ {
+		tagBatch(b, m, messages, i)
+	}
+	reportSpeed(b)
+	b.ReportMetric(float64(m.Stats().Topics), "topics")
+}
+
 // BenchmarkEngine times text in, tags out, without Benthos or a disk.
 func BenchmarkEngine(b *testing.B) {
 	messages := corpus(b)
@@ -55,16 +68,21 @@ func BenchmarkEngine(b *testing.B) {
 		nodes  int
 	}{{"default", 500}, {"default", 10_000}, {"logs", 500}, {"paper", 200}} {
 		b.Run(fmt.Sprint(c.preset, "/", c.nodes), func(b *testing.B) {
-			m := start(b, "", func(s *Settings) { *s, _ = Defaults(c.preset); s.Tuning.MaxNodes = c.nodes })
-			warm := len(messages) / batchSize
-			for i := range warm {
-				tagBatch(b, m, messages, i)
+			timeWarm(b, start(b, "", func(s *Settings) { *s, _ = Defaults(c.preset); s.Tuning.MaxNodes = c.nodes }), messages)
+		})
+	}
+}
+
+// BenchmarkFullGraph times a graph whose every node is in use. Few streams have 10,000 subjects,
+// so merges are off and the threshold is high.
+func BenchmarkFullGraph(b *testing.B) {
+	messages := corpus(b)
+	for _, nodes := range []int{500, 10_000} {
+		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
+			m := start(b, "", func(s *Settings) { s.Tuning.MaxNodes, s.Tuning.Threshold, s.Tuning.MergeThreshold = nodes, 0.35, 0 })
+			if timeWarm(b, m, messages); m.Stats().Topics < nodes {
+				b.Fatalf("only %d nodes are in use", m.Stats().Topics)
 			}
-			for i := warm; b.Loop(); i++ {
-				tagBatch(b, m, messages, i)
-			}
-			reportSpeed(b)
-			b.ReportMetric(float64(m.Stats().Topics), "topics")
 		})
 	}
 }
@@ -115,9 +133,13 @@ func BenchmarkRestart(b *testing.B) {
 	m := start(b, dir)
 	fill(b, m, messages)
 	must(b, m.Save())
-	for i, size := 0, 0; size < 4<<20; i++ { // of text, which makes about 11 MB of journal
+	betweenSaves := 0
+	for saved := m.Stats().SavedAt; m.Stats().SavedAt.Equal(saved); betweenSaves++ {
+		must(b, tag(m, messages[betweenSaves%len(messages)]).Err)
+	}
+	must(b, m.Save())
+	for i := range betweenSaves * 8 / 10 { // the count took in those that came during the save
 		must(b, tag(m, messages[i%len(messages)]).Err)
-		size += len(messages[i%len(messages)].Body)
 	}
 	for b.Loop() {
 		read, _, err := Read(dir)

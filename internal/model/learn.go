@@ -62,6 +62,8 @@ func (o outcomes) upkeep(g *graph.Graph) (change graph.Change, due bool) {
 }
 
 func (j journal) learn(s *state, op *learnOp) Tags {
+	const replayCost = 100 // in bytes of journal: a short message takes longer to replay than its size says
+	j.charge(replayCost)
 	record := j.record(opLearn)
 	if record != nil {
 		op.encode(record)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
+	"runtime/metrics"
 	"time"
 )
 
@@ -19,6 +21,16 @@ func (s *Store) Save() error {
 		return nil
 	}
 	return s.save()
+}
+
+// collectIfDue brings forward a garbage collection that copying the state could set off. The copy
+// would have to help with it, and hold the owner's lock several times as long.
+func collectIfDue() {
+	const room = 48 << 20
+	heap := []metrics.Sample{{Name: "/gc/heap/goal:bytes"}, {Name: "/memory/classes/heap/objects:bytes"}}
+	if metrics.Read(heap); heap[0].Value.Uint64() < heap[1].Value.Uint64()+room {
+		runtime.GC()
+	}
 }
 
 // Rewrite replaces every file, so that what the state no longer holds is in none of them.
