@@ -34,8 +34,12 @@ func TestCosinesAreExactUnderLearnedWeights(t *testing.T) {
 	}
 }
 
-// Long messages that are mostly the same small talk used to pile into the first node.
-func TestSharedBoilerplateMakesNoCatchAll(t *testing.T) {
+func TestSharedBoilerplateMakesNoCatchAll(t *testing.T) { checkNoCatchAll(t, 0) }
+
+// In a language without a stop list, every long message repeats the same few words.
+func TestFunctionWordsMakeNoCatchAll(t *testing.T) { checkNoCatchAll(t, 80) }
+
+func checkNoCatchAll(t *testing.T, functionWords int) {
 	g, random := newGraph(t, "default"), rand.New(rand.NewPCG(2, 2))
 	subjects := map[int]map[int]int{}
 	for i := range 1000 {
@@ -43,6 +47,9 @@ func TestSharedBoilerplateMakesNoCatchAll(t *testing.T) {
 		words := about(random, fmt.Sprintf("s%d.", subject), 6)
 		for range 30 {
 			words += fmt.Sprintf("talk%d ", random.IntN(1+random.IntN(300)))
+		}
+		for range functionWords {
+			words += fmt.Sprintf("function%d ", random.IntN(16))
 		}
 		if choice, _ := learn(g, message(words)); i >= 500 {
 			if subjects[choice.Node] == nil {

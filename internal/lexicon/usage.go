@@ -6,9 +6,12 @@ import "math"
 // [Weighting.Learned] a word also gains from two things that the stream shows: that messages
 // which use it repeat it, and that its consecutive uses fall in one topic. And in a narrow stream,
 // such as one company's complaints, the commonest words are the subjects, so there IDF has a floor.
+// It fades for a word that is in nearly every message, as are function words that no stop list holds.
 const (
 	highestFloor = 1.5
 	narrowGain   = 35.0 // × MeanSquare × a word's repeats is its floor
+	subjectDF    = 0.6  // up to which a word has the whole floor
+	fillerDF     = 0.8  // from which it has none
 	meanPrior    = 6.0  // empty messages that the mean starts with, so that the first few are not all of it
 	repeatGain   = 0.9
 	loyaltyPower = 0.12
@@ -30,6 +33,7 @@ type usage struct {
 func (l *Lexicon) learnedWeight(u usage, d float64) float64 {
 	loyalty := max(0.04, 1+float64(u.loyalty)/usualLoyalty)
 	floor := min(highestFloor, narrowGain*l.MeanSquare()*float64(u.repeats))
+	floor *= min(1, max(0, (fillerDF-d/l.total())/(fillerDF-subjectDF)))
 	return max(floor, l.base-math.Log(d)) * (1 + repeatGain*float64(u.repeats)) * math.Exp(loyaltyPower*math.Log(loyalty))
 }
 
