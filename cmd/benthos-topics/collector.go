@@ -11,7 +11,7 @@ import (
 // Go's default room is the size of the live heap: too little for a young model, which is then
 // scanned every few thousand messages, and too much while a snapshot holds a copy of a full one.
 func paceCollector() {
-	const mostRoom, usualHeap, leastPercent, mostPercent = 40 << 20, 68 << 20, 35, 1000
+	const mostRoom, usualHeap, leastPercent, mostPercent = 40 << 20, 64 << 20, 30, 1000
 	if os.Getenv("GOGC") != "" {
 		return
 	}

@@ -10,8 +10,8 @@ import (
 
 // Tag fills results, which is as long as messages, and learns from those that ask for it, in order.
 func (m *Model) Tag(messages []Message, results []Result) {
-	// A run of this much text keeps its terms in the processor's cache, and the lock for a millisecond or two.
-	const runBytes, messageBytes = 64 << 10, 128
+	// A run of this much text keeps its terms in the processor's cache, and the lock for under a millisecond.
+	const runBytes, messageBytes = 16 << 10, 128
 	for len(messages) > 0 {
 		n := 0
 		for size := 0; n < len(messages) && size < runBytes; n++ {
