@@ -124,13 +124,22 @@ func TestUnnamedProcessorsDoNotShare(t *testing.T) {
 }
 
 // runStream runs a config, giving each message that comes out to consume.
-func runStream(t testing.TB, yaml string, consume func(*service.Message) error) {
+// A consumer is a stream's only output. The builder's own would sit in a broker, which retries in place of a nack.
+type consumer func(*service.Message) error
+
+func (consumer) Connect(context.Context) error                       { return nil }
+func (consumer) Close(context.Context) error                         { return nil }
+func (c consumer) Write(_ context.Context, m *service.Message) error { return c(m) }
+
+func runStream(t testing.TB, yaml string, consume consumer) {
 	t.Helper()
-	builder := service.NewStreamBuilder()
-	if err := builder.SetYAML("logger: {level: none}\noutput: {drop: {}}\n" + yaml); err != nil {
+	env := service.NewEnvironment()
+	if err := env.RegisterOutput("consumer", service.NewConfigSpec(),
+		func(*service.ParsedConfig, *service.Resources) (service.Output, int, error) { return consume, 1, nil }); err != nil {
 		t.Fatal(err)
 	}
-	if err := builder.AddConsumerFunc(func(_ context.Context, m *service.Message) error { return consume(m) }); err != nil {
+	builder := env.NewStreamBuilder()
+	if err := builder.SetYAML("logger: {level: none}\noutput: {consumer: {}}\n" + yaml); err != nil {
 		t.Fatal(err)
 	}
 	stream, err := builder.Build()
@@ -158,10 +167,12 @@ func writeLines(t testing.TB, n int) string {
 
 func TestThreadsAndResourcesLearnEveryMessageOnce(t *testing.T) {
 	const messages = 1000
-	input := fmt.Sprintf("input: {file: {paths: [%q], scanner: {lines: {}}}}\n", writeLines(t, messages))
+	input := fmt.Sprintf("input:\n  file: {paths: [%q], scanner: {lines: {}}}\n", writeLines(t, messages))
+	// Benthos races with itself when threads are the first to use a resource, so the input is, with a copy that has an error.
+	const firstUse = "  processors: [branch: {processors: [mapping: 'root = throw(\"skip\")', resource: m, catch: []]}]\n"
 	for _, layout := range []string{
 		"pipeline: {threads: 4, processors: [{label: m, topic_graph: {state_dir: %q}}]}",
-		"pipeline: {threads: 4, processors: [resource: m]}\nprocessor_resources: [{label: m, topic_graph: {state_dir: %q}}]",
+		firstUse + "pipeline: {threads: 4, processors: [resource: m]}\nprocessor_resources: [{label: m, topic_graph: {state_dir: %q}}]",
 	} {
 		dir := t.TempDir()
 		var tagged atomic.Int64
