@@ -28,7 +28,8 @@ more than 16 MiB) becomes a message with an error that gives the file, the line 
 `+"`errored()`"+`.
 
 A batch holds up to 256 messages, and is passed on at once when the source goes quiet. Each message gets the
-metadata `+"`delivery_id`"+`, by which `+"`topic_graph`"+` knows a message that comes again after a nack.`).
+metadata `+"`delivery_id`"+`, by which `+"`topic_graph`"+` knows a message that comes again after a nack.
+A source ends only when the output has taken all of it, so an output that batches needs a period.`).
 		Fields(
 			choiceField(recordsFieldFormat, records.Formats, "How the source is split into records. "+
 				"`lines` is a message a line; one that opens with `{\"` must be a JSON object. "+
