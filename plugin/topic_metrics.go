@@ -58,10 +58,10 @@ func reportGauges(m *model.Model, metrics *service.Metrics) io.Closer {
 	revision := metrics.NewGauge("topic_revision")
 	return every(time.Second, func() {
 		stats := m.Stats()
-		revision.Set(int64(stats.Revision))
 		nodes.Set(int64(stats.Topics))
 		words.Set(int64(stats.Words))
 		partitions.Set(int64(stats.Partitions))
+		revision.Set(int64(stats.Revision))
 		if !stats.SavedAt.IsZero() {
 			age.Set(int64(time.Since(stats.SavedAt).Seconds()))
 		}

@@ -213,10 +213,11 @@ func (f *fleet) settle(learner *member, taggers ...*member) {
 	for ticket := range f.sent {
 		f.tags(ticket)
 	}
+	f.eventually("the learner has taken all", func() bool { return f.drained("TICKETS", "taggers") && f.drained("LEARN", "learner") })
+	time.Sleep(1500 * time.Millisecond) // gauges are set once a second, and two old ones would agree too
 	f.eventually("the taggers have the learner's last snapshot", func() bool {
 		revision := learner.metric("topic_revision", "")
-		return f.drained("TICKETS", "taggers") && f.drained("LEARN", "learner") && revision > 0 &&
-			!slices.ContainsFunc(taggers, func(m *member) bool { return m.metric("topic_revision", "") != revision })
+		return revision > 0 && !slices.ContainsFunc(taggers, func(m *member) bool { return m.metric("topic_revision", "") != revision })
 	})
 }
 
