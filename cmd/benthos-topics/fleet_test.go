@@ -238,9 +238,6 @@ func (f *fleet) introduce(text string) (topic string, delay time.Duration) {
 	f.t.Helper()
 	const longRun = 20
 	began, run := time.Now(), 0
-	if status := f.tags(f.send(text)).Get("topic_status"); status != "unmatched" {
-		f.t.Fatalf("a new subject is %s", status)
-	}
 	f.eventually("the taggers know a new subject", func() bool {
 		if id := f.tags(f.send(text)).Get("topic_id"); id == "" || id != topic {
 			topic, delay, run = id, time.Since(began), 0
@@ -248,5 +245,8 @@ func (f *fleet) introduce(text string) (topic string, delay time.Duration) {
 		run++
 		return run == longRun
 	})
+	if keywords := f.tags(f.send(text)).Get("topic_keywords"); !strings.Contains(keywords, strings.Fields(text)[0]) {
+		f.t.Fatalf("%q has joined the topic of %s", text, keywords)
+	}
 	return topic, delay
 }
