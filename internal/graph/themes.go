@@ -68,19 +68,21 @@ func (g *Graph) regrouping() Change {
 // cosine, so that many weak ones outweigh a few strong. A topic's tie to itself lets a large one be a theme alone.
 func (g *Graph) ties() []community.Edge {
 	var s Scratch
-	ties, strengths := make([]community.Edge, 0, g.Len()*(maxEdges+1)), make([]float64, len(g.nodes))
+	ties, sizes := make([]community.Edge, 0, g.Len()*(maxEdges+1)), make([]float64, len(g.nodes))
 	for node := range g.Topics() {
-		size := max(1, g.nodes[node].claimAt(g.clock))
-		ties, strengths[node] = append(ties, community.Edge{From: node, To: node, Weight: size}), size/g.residual(g.summaries[node].background, themeCentring)
+		sizes[node] = max(1, g.nodes[node].claimAt(g.clock))
+		ties = append(ties, community.Edge{From: node, To: node, Weight: sizes[node]})
 	}
 	for from, topic := range g.Topics() {
-		centring := themeCentring * g.summaries[from].background / g.lexicon.MeanSquare()
 		for _, e := range g.rowOf(&s, from) {
-			excess := float64(e.similarity) - centring*g.summaries[e.node].background
-			if !g.stands(e) || excess <= 0 {
+			if !g.stands(e) {
 				continue
 			}
-			weight := math.Sqrt(excess * strengths[from] * strengths[e.node])
+			cosine := g.centred(float64(e.similarity), g.summaries[from].background, g.summaries[e.node].background, themeCentring)
+			if cosine <= 0 {
+				continue
+			}
+			weight := math.Sqrt(cosine * sizes[from] * sizes[e.node])
 			if g.nodes[e.node].Theme == topic.Theme {
 				weight *= themeLoyalty
 			}
