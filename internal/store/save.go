@@ -14,13 +14,24 @@ import (
 func (s *Store) Save() error {
 	s.saving.Lock()
 	defer s.saving.Unlock()
-	s.owner.Lock()
-	changed := s.unsaved > 0 || len(s.journal.pending.Data) > 0
-	s.owner.Unlock()
-	if !changed && s.base == s.generation {
+	if !s.changed() && s.base == s.generation {
 		return nil
 	}
 	return s.save()
+}
+
+func (s *Store) changed() bool {
+	s.owner.Lock()
+	defer s.owner.Unlock()
+	return s.unsaved > 0 || len(s.journal.pending.Data) > 0
+}
+
+// saveBesideStream is Save for a time when messages may be waiting.
+func (s *Store) saveBesideStream() error {
+	if s.changed() {
+		collectIfDue()
+	}
+	return s.Save()
 }
 
 // collectIfDue brings forward a garbage collection that copying the state could set off. The copy

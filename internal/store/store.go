@@ -95,7 +95,7 @@ func Open(dir string, state State, owner sync.Locker, log Logger) (*Store, error
 		return nil, errors.Join(err, s.lock.Close())
 	}
 	s.every(syncInterval, nil, s.Sync)
-	s.every(saveInterval, s.due, func() error { collectIfDue(); return s.Save() })
+	s.every(saveInterval, s.due, s.saveBesideStream)
 	return s, nil
 }
 
