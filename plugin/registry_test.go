@@ -123,7 +123,6 @@ func TestUnnamedProcessorsDoNotShare(t *testing.T) {
 	startTopicGraph(t, res, "")
 }
 
-// runStream runs a config, giving each message that comes out to consume.
 // A consumer is a stream's only output. The builder's own would sit in a broker, which retries in place of a nack.
 type consumer func(*service.Message) error
 
@@ -131,6 +130,7 @@ func (consumer) Connect(context.Context) error                       { return ni
 func (consumer) Close(context.Context) error                         { return nil }
 func (c consumer) Write(_ context.Context, m *service.Message) error { return c(m) }
 
+// runStream runs a config, giving each message that comes out to consume.
 func runStream(t testing.TB, yaml string, consume consumer) {
 	t.Helper()
 	env := service.NewEnvironment()

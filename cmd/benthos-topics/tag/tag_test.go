@@ -281,7 +281,10 @@ func TestStoredSettingsAndRoutesStay(t *testing.T) {
 	settings, _ := model.Defaults("default")
 	settings.StopWords = []string{"acme"}
 	stored, err := model.Open(filepath.Join(dir, modelName), settings, nil)
-	if err != nil || stored.Close() != nil {
+	if err == nil {
+		err = stored.Close()
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, args := range [][]string{{"--routes", filepath.Join(dir, "routes.yaml")}, nil} {
