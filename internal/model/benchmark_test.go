@@ -127,7 +127,7 @@ func BenchmarkLongestWait(b *testing.B) {
 	b.ReportMetric(waits[len(waits)*9999/10000].Seconds()*1e3, "p99.99-ms")
 }
 
-// BenchmarkRestart opens a full model after a crash, with a journal nearly as long as one gets.
+// BenchmarkRestart opens a full model after a crash, with a journal of about four fifths of the longest.
 func BenchmarkRestart(b *testing.B) {
 	dir, messages := b.TempDir(), corpus(b)
 	m := start(b, dir)
